@@ -1,0 +1,1 @@
+//! Campaigns: scheduling cases over targets, and the store that they resume from.

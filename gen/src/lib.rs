@@ -1,0 +1,13 @@
+//! Makes the kernels that the lab tests with, and knows what each must do.
+//!
+//! Everything here is a pure function of its arguments: no driver, file or clock is touched.
+
+pub mod capabilities;
+pub mod case;
+pub mod config;
+pub mod scalar;
+
+pub use capabilities::{Capabilities, Feature, MatrixShape, Requirements};
+pub use case::{Case, Language, Launch};
+pub use config::{Config, Construct, Profile};
+pub use scalar::Scalar;

@@ -1,0 +1,75 @@
+//! What is known of a target.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use warpsmith_gen::{Capabilities, Language};
+
+/// Name and version, such as `pocl-3.1`. A hardware id ends in its model: `nvidia-vulkan-580.178/h100`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct TargetId(String);
+
+impl TargetId {
+    pub fn new(id: impl Into<String>) -> TargetId {
+        TargetId(id.into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The name without version or model, which the versions of one driver share.
+    pub fn family(&self) -> &str {
+        let versioned = self.0.split('/').next().unwrap_or_default();
+        let mut dashes = versioned.match_indices('-').map(|(at, _)| at);
+        let version = dashes.find(|at| versioned[at + 1..].starts_with(|c: char| c.is_ascii_digit()));
+        &versioned[..version.unwrap_or(versioned.len())]
+    }
+}
+
+impl fmt::Display for TargetId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// What a target takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Api {
+    /// OpenCL C source.
+    OpenCl,
+    /// GLSL source, which it turns into SPIR-V: a front end.
+    Glsl,
+    /// SPIR-V.
+    Vulkan,
+}
+
+impl Api {
+    pub const fn language(self) -> Language {
+        match self {
+            Api::OpenCl => Language::OpenCl,
+            Api::Glsl | Api::Vulkan => Language::Glsl,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TargetInfo {
+    pub id: TargetId,
+    pub api: Api,
+    /// Whether it runs kernels, rather than only compiling them.
+    pub runs: bool,
+    /// Whether the device is a real GPU, which a bad kernel can hang.
+    pub hardware: bool,
+    /// The device's name as the API reports it, or the compiler's.
+    pub device: String,
+    /// The full version as the driver or compiler reports it.
+    pub version: String,
+    pub host: String,
+    pub device_uuid: Option<String>,
+    /// SHA-256 of the library or command, in hex.
+    pub library_hash: Option<String>,
+    pub capabilities: Capabilities,
+}

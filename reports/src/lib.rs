@@ -1,0 +1,1 @@
+//! Turns findings into what people read and run: repro folders and the HTML report.
