@@ -1,5 +1,6 @@
 //! What is known of a target.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -72,4 +73,37 @@ pub struct TargetInfo {
     /// SHA-256 of the library or command, in hex.
     pub library_hash: Option<String>,
     pub capabilities: Capabilities,
+    pub setup: Setup,
+}
+
+/// What someone without the lab needs to meet a target as the lab did.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Setup {
+    pub os: String,
+    pub cpu: String,
+    /// A driver's library or ICD manifest.
+    pub library: Option<String>,
+    /// The variables that the driver needs, such as `RUSTICL_ENABLE`, less the one that selects it.
+    pub environment: BTreeMap<String, String>,
+    /// A command-line compiler's program; for an offline compiler, with its arguments.
+    pub command: Vec<String>,
+}
+
+impl Setup {
+    /// Names this machine's operating system and processor, and leaves the rest empty.
+    pub fn here() -> Setup {
+        let field = |path, key| {
+            let text = std::fs::read_to_string(path).unwrap_or_default();
+            let value = text.lines().find_map(|line| line.strip_prefix(key)).unwrap_or("unknown");
+            value.trim_matches(['\t', ' ', ':', '=', '"']).to_owned()
+        };
+        let (system, kernel) =
+            (field("/etc/os-release", "PRETTY_NAME"), field("/proc/sys/kernel/osrelease", ""));
+        Setup {
+            os: format!("{system}, Linux {kernel}"),
+            cpu: field("/proc/cpuinfo", "model name"),
+            ..Setup::default()
+        }
+    }
 }
