@@ -1,6 +1,7 @@
 //! Tries cases on real compilers and drivers, judges what comes back, and turns each failure into
 //! a finding.
 
+pub mod case_file;
 pub mod diagnostic;
 pub mod finding;
 pub mod outcome;

@@ -3,8 +3,10 @@
 
 mod arg;
 mod expected;
+mod file;
 mod label;
 mod launch;
+pub mod options;
 
 use std::path::Path;
 
@@ -13,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use arg::{Arg, ArgType, Buffer, Field};
 pub use expected::{Expected, Mismatch};
+pub use file::{LaunchError, MAX_BUFFER_BYTES};
 pub use label::{Demand, Label};
 pub use launch::{Constant, Launch, Optimisation};
 

@@ -1,0 +1,106 @@
+//! A case on disk: the source, and its launch file `NAME.cl.json` beside it.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use warpsmith_gen::case::{LaunchError, MAX_BUFFER_BYTES, Origin};
+use warpsmith_gen::{Case, Language, Launch};
+
+pub(crate) const MAX_SOURCE_BYTES: usize = 16 << 20;
+const MAX_LAUNCH_BYTES: usize = 256 << 20;
+
+/// Each message is whole, with its cause.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read {0}: {1}")]
+    Read(PathBuf, io::Error),
+    #[error("cannot write {0}: {1}")]
+    Write(PathBuf, io::Error),
+    #[error("{0}: the name must end in .cl for OpenCL C, or .comp for a GLSL compute shader")]
+    Extension(PathBuf),
+    #[error("{0}: {1}")]
+    Launch(PathBuf, LaunchError),
+}
+
+/// Where the launch file of this source is, or would be.
+pub fn launch_path(source: &Path) -> PathBuf {
+    source.with_added_extension("json")
+}
+
+/// Reads a source and its launch file, if it has one. Nothing on disk can vouch that a kernel is
+/// safe, so the origin is never [`Origin::Generated`].
+pub fn read(path: &Path) -> Result<Case, Error> {
+    let source = read_within(path, MAX_SOURCE_BYTES).map_err(|error| Error::Read(path.into(), error))?;
+    let language = Language::of_path(path).ok_or_else(|| Error::Extension(path.into()))?;
+    let launch = read_launch(&launch_path(path), language)?;
+    let origin = if launch.label.is_some() { Origin::Mutant } else { Origin::User };
+    Ok(Case { language, source: source.into(), launch, origin })
+}
+
+fn read_launch(path: &Path, language: Language) -> Result<Launch, Error> {
+    let json = match read_within(path, MAX_LAUNCH_BYTES) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Launch::default()),
+        json => json.map_err(|error| Error::Read(path.into(), error))?,
+    };
+    Launch::from_json(&json, |name| read_within(&path.with_file_name(name), MAX_BUFFER_BYTES))
+        .and_then(|launch| launch.fits(language).map(|()| launch))
+        .map_err(|error| Error::Launch(path.into(), error))
+}
+
+/// Writes the source to `path`, and the launch file beside it.
+pub fn write(case: &Case, path: &Path) -> Result<(), Error> {
+    let write =
+        |path: &Path, bytes: &[u8]| fs::write(path, bytes).map_err(|error| Error::Write(path.into(), error));
+    write(path, &case.source)?;
+    write(&launch_path(path), case.launch.to_json().as_bytes())
+}
+
+/// Reads a file of at most `limit` bytes.
+pub fn read_within(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let too_large = || io::Error::other(format!("it is over the limit of {} MiB", limit >> 20));
+    let file = File::open(path)?;
+    if file.metadata()?.len() > limit as u64 {
+        return Err(too_large());
+    }
+    // A pipe has no length to go by.
+    let mut bytes = Vec::new();
+    if file.take(limit as u64 + 1).read_to_end(&mut bytes)? > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_known_case_reads_and_survives_writing() {
+        let folder = tempfile::tempdir().unwrap();
+        let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpora/cases");
+        for row in fs::read_to_string(cases.join("cases.tsv")).unwrap().lines().skip(1) {
+            let name = row.split('\t').next().unwrap();
+            let case = read(&cases.join(name)).unwrap();
+            write(&case, &folder.path().join(name)).unwrap();
+            assert_eq!(read(&folder.path().join(name)).unwrap(), case);
+        }
+    }
+
+    #[test]
+    fn data_files_lie_beside_the_launch_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("é k.CL");
+        fs::write(&path, b"// \xe9\r\n").unwrap();
+        fs::write(launch_path(&path), r#"{"args": [{"type": "uchar", "file": "in.bin"}]}"#).unwrap();
+        assert!(read(&path).unwrap_err().to_string().contains("k.CL.json: args[0].file: cannot read"));
+        fs::write(folder.path().join("in.bin"), [1, 2]).unwrap();
+        let case = read(&path).unwrap();
+        assert_eq!(case.source, b"// \xe9\r\n"[..]);
+        assert_eq!(case.launch.args[0].buffer().unwrap().bytes, [1, 2]);
+    }
+
+    #[test]
+    fn a_source_over_the_limit_is_refused() {
+        let file = tempfile::Builder::new().suffix(".cl").tempfile().unwrap();
+        file.as_file().set_len(MAX_SOURCE_BYTES as u64 + 1).unwrap();
+        assert!(read(file.path()).unwrap_err().to_string().ends_with("over the limit of 16 MiB"));
+    }
+}
