@@ -5,6 +5,10 @@
 pub mod capabilities;
 pub mod case;
 pub mod config;
+mod eval;
+mod float;
+pub mod ir;
+pub mod ops;
 pub mod scalar;
 
 pub use capabilities::{Capabilities, Feature, MatrixShape, Requirements};

@@ -1,0 +1,5 @@
+//! The reference.
+
+mod cell;
+
+pub use cell::Cell;

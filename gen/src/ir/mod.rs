@@ -1,0 +1,253 @@
+//! The typed IR, which is emitted as OpenCL C or as GLSL.
+//!
+//! A well-typed program may still be undefined. The reference (`eval`) says where, and
+//! [`Program::settle`] writes guards in those places and no others.
+
+mod expr;
+mod layout;
+mod stmt;
+mod types;
+mod typing;
+mod walk;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Index;
+
+use serde::{Deserialize, Serialize};
+
+pub use expr::{Expr, Fold, Id, Logic, Place, Root, Step, SubgroupOp};
+pub use layout::{Layout, Packing};
+pub use stmt::{Arm, Block, Loop, LoopForm, Stmt, Tile, Unroll};
+pub use types::{Cooperative, Numeric, Record, Role, Space, Type};
+pub use walk::{each_block_mut, each_expr, each_expr_mut, each_stmt};
+
+use crate::capabilities::SpirvVersion;
+use crate::{Feature, Language};
+
+/// A kernel, its launch and its inputs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Program {
+    pub language: Language,
+    pub options: Options,
+    /// What the expected values take for granted of the device's floating point.
+    pub assumes: BTreeSet<Feature>,
+    pub grid: Grid,
+    pub records: Vec<Record>,
+    pub variables: BTreeMap<VariableId, Variable>,
+    /// A function calls only those before it.
+    pub functions: BTreeMap<FunctionId, Function>,
+    /// The kernel runs these in turn. They share no variable, and none returns.
+    pub bodies: Vec<Block>,
+}
+
+/// How the program is built, and choices of spelling that hold throughout it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Options {
+    pub opt_disable: bool,
+    pub standard: Standard,
+    pub mad_enable: bool,
+    pub denorms_are_zero: bool,
+    pub fast_relaxed_math: bool,
+    pub single_precision_constant: bool,
+    /// OpenCL: buffer parameters are `restrict`.
+    pub restrict: bool,
+    pub spirv: Option<SpirvVersion>,
+    /// GLSL: the layout of buffers.
+    pub packing: Packing,
+    /// GLSL: how the sizes of cooperative matrices and of private and shared scratch arrays are spelt.
+    pub sizes: Sizes,
+}
+
+/// The version of OpenCL C that is asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Standard {
+    /// No `-cl-std`, which means the newest 1.x.
+    #[default]
+    Unstated,
+    V1_2,
+    V2_0,
+    V3_0,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sizes {
+    #[default]
+    Literal,
+    /// Specialization constants that keep their defaults.
+    Defaulted,
+    /// Expressions of specialization constants that are set at pipeline creation.
+    Specialized,
+}
+
+/// The launch. Work-items are numbered group by group, each time with x fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Grid {
+    pub local: [u32; 3],
+    pub groups: [u32; 3],
+    /// Set where the program depends on full subgroups of this size.
+    pub subgroup: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct VariableId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct FunctionId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct RecordId(pub u32);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variable {
+    pub ty: Type,
+    pub storage: Storage,
+}
+
+/// Where a variable lives. Values are the bits of each scalar, in the order of its [`Layout`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Storage {
+    /// A local variable or a parameter.
+    Private,
+    Volatile,
+    /// A private array that is only used element by element, so its size may be specialized.
+    Scratch,
+    /// A GLSL `out` parameter, which starts with no value.
+    Out,
+    /// Local memory.
+    Shared,
+    /// A read-only buffer, with the values of each copy in turn.
+    Input(Scope, Vec<u64>),
+    /// A buffer that starts as zeros, and is checked after the run.
+    Output(Scope),
+    /// A constant at program scope.
+    Table(Vec<u64>),
+    /// A scalar specialization constant, with its value at pipeline creation if it is set.
+    Specialization {
+        default: u64,
+        set: Option<u64>,
+    },
+}
+
+/// Who gets a copy of a buffer variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Scope {
+    Launch,
+    Group,
+    Item,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Function {
+    pub parameters: Vec<VariableId>,
+    pub result: Option<Type>,
+    /// It uses only its parameters, its own variables and tables.
+    pub body: Block,
+    pub never_inline: bool,
+}
+
+impl Grid {
+    pub fn group_size(&self) -> usize {
+        self.local.iter().product::<u32>() as usize
+    }
+
+    pub fn group_count(&self) -> usize {
+        self.groups.iter().product::<u32>() as usize
+    }
+
+    pub fn items(&self) -> usize {
+        self.group_size() * self.group_count()
+    }
+
+    pub fn dimensions(&self) -> usize {
+        (1..3).rfind(|&axis| self.local[axis] * self.groups[axis] > 1).unwrap_or(0) + 1
+    }
+
+    pub fn copies(&self, scope: Scope) -> usize {
+        match scope {
+            Scope::Launch => 1,
+            Scope::Group => self.group_count(),
+            Scope::Item => self.items(),
+        }
+    }
+}
+
+impl Storage {
+    pub fn scope(&self) -> Scope {
+        match self {
+            Storage::Private | Storage::Volatile | Storage::Scratch | Storage::Out => Scope::Item,
+            Storage::Shared => Scope::Group,
+            Storage::Input(scope, _) | Storage::Output(scope) => *scope,
+            Storage::Table(_) | Storage::Specialization { .. } => Scope::Launch,
+        }
+    }
+
+    pub fn space(&self) -> Space {
+        match self {
+            Storage::Private | Storage::Volatile | Storage::Scratch | Storage::Out => Space::Private,
+            Storage::Shared => Space::Local,
+            Storage::Input(..) => Space::GlobalReadOnly,
+            Storage::Output(_) => Space::Global,
+            Storage::Table(_) | Storage::Specialization { .. } => Space::Constant,
+        }
+    }
+}
+
+impl Program {
+    pub fn new(language: Language, grid: Grid) -> Program {
+        Program {
+            language,
+            options: Options::default(),
+            assumes: BTreeSet::new(),
+            grid,
+            records: Vec::new(),
+            variables: BTreeMap::new(),
+            functions: BTreeMap::new(),
+            bodies: Vec::new(),
+        }
+    }
+
+    pub fn declare(&mut self, ty: impl Into<Type>, storage: Storage) -> VariableId {
+        let id = VariableId(self.variables.last_key_value().map_or(0, |(last, _)| last.0 + 1));
+        self.variables.insert(id, Variable { ty: ty.into(), storage });
+        id
+    }
+
+    pub fn define(&mut self, function: Function) -> FunctionId {
+        let id = FunctionId(self.functions.last_key_value().map_or(0, |(last, _)| last.0 + 1));
+        self.functions.insert(id, function);
+        id
+    }
+
+    /// The outermost blocks: each function's, then the kernel's.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.functions.values().map(|function| &function.body).chain(&self.bodies)
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        self.functions.values_mut().map(|function| &mut function.body).chain(&mut self.bodies)
+    }
+}
+
+impl Index<VariableId> for Program {
+    type Output = Variable;
+
+    fn index(&self, id: VariableId) -> &Variable {
+        &self.variables[&id]
+    }
+}
+
+impl Index<FunctionId> for Program {
+    type Output = Function;
+
+    fn index(&self, id: FunctionId) -> &Function {
+        &self.functions[&id]
+    }
+}
+
+impl Index<RecordId> for Program {
+    type Output = Record;
+
+    fn index(&self, id: RecordId) -> &Record {
+        &self.records[id.0 as usize]
+    }
+}
