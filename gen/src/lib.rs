@@ -10,6 +10,7 @@ mod float;
 pub mod ir;
 pub mod ops;
 pub mod scalar;
+pub mod syntax;
 
 pub use capabilities::{Capabilities, Feature, MatrixShape, Requirements};
 pub use case::{Case, Language, Launch};

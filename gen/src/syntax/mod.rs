@@ -1,0 +1,21 @@
+//! The syntax tree of any OpenCL C or GLSL source, valid or not.
+//!
+//! The source is split into tokens and preprocessed under its build options. The result is spelt
+//! as plain C for tree-sitter, and every node points back at the bytes that it came from. Whatever
+//! may look different to a real compiler is recorded as a doubt. Time is linear in the source, and
+//! no recursion depends on how deeply it nests.
+
+mod arithmetic;
+mod expand;
+mod kind;
+mod lexer;
+mod parse;
+mod plain_c;
+mod preprocess;
+mod tree;
+pub(crate) mod words;
+
+pub use kind::{Kind, Role};
+pub use lexer::{Token, TokenKind, tokens};
+pub use preprocess::Directive;
+pub use tree::{Node, Tree};
