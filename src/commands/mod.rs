@@ -1,19 +1,28 @@
 //! One file per command, each with its `Args` and a `run`.
 
 mod completions;
+mod drivers;
+mod lab_args;
 
 use crate::Status;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Lists the targets found, and why any known one is missing
+    Drivers(drivers::Args),
     /// Prints a completion script for a shell
     Completions(completions::Args),
+    /// Holds one driver on behalf of another warpsmith process
+    #[command(name = warpsmith_oracle::worker::SUBCOMMAND, hide = true)]
+    Serve,
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<Status> {
         match self {
             Command::Completions(args) => completions::run(args),
+            Command::Drivers(args) => drivers::run(args),
+            Command::Serve => Ok(warpsmith_oracle::worker::serve().map(|()| Status::NothingToObject)?),
         }
     }
 }

@@ -1,0 +1,42 @@
+//! Why the lab could not do its job. A compiler that crashes or hangs is an outcome, not an error.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::TargetId;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("interrupted")]
+    Interrupted,
+    #[error("no driver found; `warpsmith drivers` says why, and `warpsmith drivers install` fetches some")]
+    NoDriver,
+    #[error("no target's id starts with `{prefix}`; the targets are {known}")]
+    UnknownTarget { prefix: String, known: String },
+    #[error("{target} cannot be used: {reason}")]
+    Unusable { target: TargetId, reason: String },
+    /// Opening the lab again finds the new one.
+    #[error("{0} has been changed or replaced since the lab was opened")]
+    DriverChanged(TargetId),
+    /// The launch does not fit the kernel's parameters. `key` is as in the launch file.
+    #[error("the launch does not fit the kernel: `{key}`: {problem}")]
+    Misfit { key: String, problem: String },
+    #[error("{}: {problem}", path.display())]
+    TargetsFile { path: PathBuf, problem: String },
+    #[error("cannot install {driver}: {problem}")]
+    Install { driver: String, problem: String },
+    #[error("cannot start a worker process: {0}")]
+    Spawn(io::Error),
+    #[error(transparent)]
+    CaseFile(#[from] crate::case_file::Error),
+    #[error("{}: {error}", path.display())]
+    File { path: PathBuf, error: io::Error },
+}
+
+impl Error {
+    /// For `map_err`, on an operation on `path`.
+    pub(crate) fn file(path: &Path) -> impl FnOnce(io::Error) -> Error {
+        move |error| Error::File { path: path.into(), error }
+    }
+}

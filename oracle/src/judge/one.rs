@@ -1,0 +1,71 @@
+//! Holds one attempt against what is known of its case: its expectations, its label, its origin.
+
+use warpsmith_gen::Case;
+use warpsmith_gen::case::{Demand, Origin};
+
+use crate::diagnostic::Severity;
+use crate::{Attempt, Outcome, Verdict};
+
+/// What one attempt amounts to by itself. A refusal that nothing shows to be wrong is
+/// [`Verdict::Rejected`], and an unsupported case [`Verdict::Agree`].
+pub fn judge_one(case: &Case, attempt: &Attempt) -> Verdict {
+    let by_outcome = match &attempt.outcome {
+        _ if !attempt.undefined.is_empty() => Verdict::Undefined,
+        Outcome::Crashed { .. } => Verdict::Crash,
+        Outcome::TimedOut { .. } => Verdict::Hang,
+        Outcome::InvalidSpirv { .. } => Verdict::InvalidSpirv,
+        // Any warning may become a refusal under -Werror, and a compiler may warn of anything.
+        Outcome::Rejected { .. } if demand(case) == Demand::MustAccept && !has_option(case, "-Werror") => {
+            Verdict::RejectsValid
+        }
+        Outcome::Rejected { .. } => Verdict::Rejected,
+        Outcome::Ran(results)
+            if expectations_hold(case) && case.launch.mismatches(results).next().is_some() =>
+        {
+            Verdict::WrongValue
+        }
+        Outcome::Ran(_) | Outcome::Accepted | Outcome::Unsupported { .. } => Verdict::Agree,
+    };
+    if lets_through(case, attempt) { by_outcome.min(Verdict::AcceptsInvalid) } else { by_outcome }
+}
+
+/// Whether the source got past its compiler, whatever a Vulkan driver then made of the module.
+pub(super) fn was_accepted(attempt: &Attempt) -> bool {
+    attempt.spirv.is_some() || matches!(attempt.outcome, Outcome::Accepted | Outcome::Ran(_))
+}
+
+fn demand(case: &Case) -> Demand {
+    match (&case.launch.label, case.origin) {
+        (_, Origin::Generated) => Demand::MustAccept,
+        (Some(label), _) => label.demands,
+        (None, _) => Demand::Unknown,
+    }
+}
+
+/// An invalid kernel has no meaning, and a mutant keeps its seed's only if it is known to be valid.
+pub(super) fn expectations_hold(case: &Case) -> bool {
+    match demand(case) {
+        Demand::MustAccept => true,
+        Demand::Unknown => case.origin == Origin::User,
+        Demand::MustDiagnose | Demand::MustReject => false,
+    }
+}
+
+fn lets_through(case: &Case, attempt: &Attempt) -> bool {
+    was_accepted(attempt)
+        && match demand(case) {
+            Demand::MustReject => true,
+            Demand::MustDiagnose => !has_option(case, "-w") && !said_something(attempt),
+            Demand::MustAccept | Demand::Unknown => false,
+        }
+}
+
+/// C99 5.1.1.3 asks for a message and leaves its form open, so any mention of a warning will do.
+fn said_something(attempt: &Attempt) -> bool {
+    attempt.diagnostics.iter().any(|diagnostic| diagnostic.severity > Severity::Note)
+        || attempt.log.to_ascii_lowercase().contains("warning")
+}
+
+fn has_option(case: &Case, option: &str) -> bool {
+    case.launch.options.split_whitespace().any(|word| word.split('=').next() == Some(option))
+}

@@ -1,0 +1,172 @@
+//! An OpenCL driver, reached through the system's ICD loader, which is shown no other driver.
+
+mod describe;
+mod fit;
+mod launch;
+pub mod oclgrind;
+mod program;
+
+use std::{env, fs};
+
+use opencl3::command_queue::CommandQueue;
+use opencl3::context::Context;
+use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
+use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, ClError};
+use opencl3::kernel::Kernel;
+use serde::{Deserialize, Serialize};
+use warpsmith_gen::case::Origin;
+
+use self::program::Program;
+use super::{Answer, Description, Job, Refusal, Target, command};
+use crate::{Outcome, Stage};
+
+/// What an `.icd` file holds: a library's name or path.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Icd(pub String);
+
+struct Driver {
+    device: Device,
+    description: Description,
+    /// Made on first use, since a worker is asked about one of its devices or none.
+    session: Option<Session>,
+}
+
+struct Session {
+    queue: CommandQueue,
+    context: Context,
+}
+
+/// Why a case got no further.
+enum Stop {
+    Ended(Outcome),
+    Misfit { key: String, problem: String },
+}
+
+/// For `map_err`: the driver failed a call that it had no reason to fail.
+fn failed<E: Into<ClError>>(stage: Stage, call: &'static str) -> impl Fn(E) -> Stop {
+    move |error| {
+        let cause = format!("{call} returned {}", error.into());
+        Stop::Ended(Outcome::Crashed { stage, cause, frames: Vec::new() })
+    }
+}
+
+pub fn open(Icd(library): &Icd) -> Result<Vec<Box<dyn Target>>, String> {
+    // `OCL_ICD_VENDORS` names the worker's folder.
+    fs::write(env::temp_dir().join("only.icd"), format!("{library}\n")).map_err(|error| error.to_string())?;
+    if cl3::load_library().is_err() {
+        return Err("there is no OpenCL loader, libOpenCL.so.1 (Debian: ocl-icd-libopencl1)".into());
+    }
+    let platforms = opencl3::platform::get_platforms().unwrap_or_default();
+    let name = library.rsplit('/').next().unwrap_or_default();
+    let file = fs::canonicalize(library).ok().or_else(|| command::loaded_library(name.split(".so").next()?));
+    if platforms.is_empty() && file.is_none() {
+        return Err(format!("{library} cannot be loaded, or finds no device"));
+    }
+    let mut drivers: Vec<Box<dyn Target>> = Vec::new();
+    for platform in platforms {
+        for device in
+            platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default().into_iter().map(Device::new)
+        {
+            let description = describe::device(&platform, &device, file.clone())
+                .map_err(|error| format!("its device cannot be queried: {error}"))?;
+            drivers.push(Box::new(Driver { device, description, session: None }));
+        }
+    }
+    Ok(drivers)
+}
+
+impl Target for Driver {
+    fn describe(&self) -> Description {
+        self.description.clone()
+    }
+
+    fn attempt(&mut self, job: &Job, enter: &mut dyn FnMut(Stage)) -> Result<Answer, Refusal> {
+        let session = match &mut self.session {
+            Some(session) => session,
+            none => {
+                enter(Stage::Start);
+                let session = Session::new(&self.device);
+                none.insert(
+                    session.map_err(|error| Refusal::Broken(format!("no context can be made: {error}")))?,
+                )
+            }
+        };
+        let mut log = String::new();
+        let outcome = match session.attempt(&self.device, job, enter, &mut log) {
+            Ok(outcome) | Err(Stop::Ended(outcome)) => outcome,
+            Err(Stop::Misfit { key, problem }) => match job.case.origin {
+                Origin::User => return Err(Refusal::Misfit { key, problem }),
+                // A mutation may well change the parameters, and then only acceptance is judged.
+                Origin::Mutant => Outcome::Accepted,
+                Origin::Generated => {
+                    log += &format!("\nerror: {key}: {problem}\n");
+                    Outcome::Rejected { stage: Stage::Link }
+                }
+            },
+        };
+        Ok(Answer::new(outcome, log))
+    }
+}
+
+impl Session {
+    fn new(device: &Device) -> Result<Session, ClError> {
+        let context = Context::from_device(device)?;
+        Ok(Session { queue: CommandQueue::create_default(&context, 0)?, context })
+    }
+
+    fn attempt(
+        &self,
+        device: &Device,
+        job: &Job,
+        enter: &mut dyn FnMut(Stage),
+        log: &mut String,
+    ) -> Result<Outcome, Stop> {
+        enter(Stage::Build);
+        let program = self.build(device, job, log)?;
+        enter(Stage::Link);
+        let launch = &job.case.launch;
+        let names = program.kernel_names();
+        if !job.run {
+            let kernels =
+                names.iter().map(|name| link(&program, name, log)).collect::<Result<Vec<_>, _>>()?;
+            // PoCL makes machine code at the first launch, or when asked for a binary.
+            if !kernels.is_empty() {
+                program.make_binary();
+            }
+            return Ok(Outcome::Accepted);
+        }
+        let kernel = link(&program, fit::entry(launch, &names)?, log)?;
+        fit::check(&kernel, device, launch)?;
+        enter(Stage::Run);
+        launch::run(self, &kernel, launch).map(Outcome::Ran)
+    }
+
+    fn build(&self, device: &Device, job: &Job, log: &mut String) -> Result<Program, Stop> {
+        let stage = Stage::Build;
+        let program = Program::new(&self.context, &job.case.source)
+            .map_err(failed(stage, "clCreateProgramWithSource"))?;
+        let mut options = job.case.launch.options.clone();
+        if job.run && job.case.origin != Origin::Generated {
+            // Without it, drivers need not say what the parameters are, and a misfit would crash them.
+            options.insert_str(0, "-cl-kernel-arg-info ");
+        }
+        let built = program.build(device, options.trim_end());
+        *log = program.log(device);
+        match built {
+            Ok(()) => Ok(program),
+            Err(CL_BUILD_PROGRAM_FAILURE) => Err(Stop::Ended(Outcome::Rejected { stage })),
+            Err(CL_INVALID_BUILD_OPTIONS) => {
+                *log += "\nerror: invalid build options (CL_INVALID_BUILD_OPTIONS)\n";
+                Err(Stop::Ended(Outcome::Rejected { stage }))
+            }
+            Err(code) => Err(failed(stage, "clBuildProgram")(code)),
+        }
+    }
+}
+
+fn link(program: &Program, name: &str, log: &mut String) -> Result<Kernel, Stop> {
+    program.kernel(name).map_err(|code| {
+        *log += &format!("\nerror: clCreateKernel returned {}\n", ClError(code));
+        Stop::Ended(Outcome::Rejected { stage: Stage::Link })
+    })
+}

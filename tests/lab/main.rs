@@ -1,0 +1,4 @@
+//! The tests that need real drivers or the binary. They share one executable, since each costs a link.
+
+mod support;
+mod workers;

@@ -1,0 +1,83 @@
+//! What the tests share.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use assert_cmd::Command;
+use warpsmith_gen::Case;
+use warpsmith_oracle::{Lab, LabOptions, Route, TargetId, case_file};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_warpsmith");
+
+pub fn warpsmith() -> Command {
+    Command::new(BINARY)
+}
+
+/// Options for a lab of the targets whose ids start so, or of all.
+pub fn options(prefixes: &[&str]) -> LabOptions {
+    let targets = prefixes.iter().map(|prefix| prefix.to_string()).collect();
+    LabOptions { targets, worker_program: Some(BINARY.into()), ..LabOptions::default() }
+}
+
+pub fn lab_of(prefixes: &[&str]) -> Lab {
+    Lab::open(options(prefixes))
+        .unwrap_or_else(|error| panic!("{error}; `warpsmith drivers` says how to install what is missing"))
+}
+
+/// One lab of every target, whose workers stay warm from test to test.
+pub fn lab() -> &'static Lab {
+    static LAB: OnceLock<Lab> = OnceLock::new();
+    LAB.get_or_init(|| lab_of(&[]))
+}
+
+/// The first target whose id starts with `prefix`.
+pub fn target(prefix: &str) -> TargetId {
+    let found = lab().targets().iter().find(|info| info.id.as_str().starts_with(prefix));
+    found.unwrap_or_else(|| panic!("{prefix} is missing: {:#?}", lab().missing())).id.clone()
+}
+
+pub fn opencl(prefix: &str) -> Route {
+    Route::OpenCl(target(prefix))
+}
+
+/// The path of a file in `corpora/cases`.
+pub fn case_path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("corpora/cases").join(name)
+}
+
+pub fn known_case(name: &str) -> Case {
+    case_file::read(&case_path(name)).unwrap()
+}
+
+/// Writes a kernel and its launch file into `folder`, and returns the kernel's path.
+pub fn write_kernel(folder: &Path, name: &str, source: impl AsRef<[u8]>, launch: &str) -> PathBuf {
+    let path = folder.join(name);
+    fs::write(&path, source).unwrap();
+    fs::write(case_file::launch_path(&path), launch).unwrap();
+    path
+}
+
+/// A user's OpenCL kernel with the text of its launch file.
+pub fn kernel(source: impl AsRef<[u8]>, launch: &str) -> Case {
+    let folder = tempfile::tempdir().unwrap();
+    case_file::read(&write_kernel(folder.path(), "k.cl", source, launch)).unwrap()
+}
+
+/// Writes a `targets.toml` that declares `targets` and no others, and returns its path.
+pub fn declare_only(folder: &Path, targets: &str) -> PathBuf {
+    let path = folder.join("targets.toml");
+    fs::write(&path, format!("discover = false\n{targets}")).unwrap();
+    path
+}
+
+/// For [`declare_only`]: the fault injector, under the id `faulty`.
+pub const FAULTY: &str = "[[target]]\nname = 'faulty'\nfault = true\n";
+
+/// Asserts exit status 2 with one line on stderr, and returns the line.
+pub fn refusal(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert_eq!((output.status.code(), stderr.lines().count()), (Some(2), 1), "{stderr}");
+    stderr
+}
