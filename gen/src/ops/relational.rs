@@ -84,7 +84,7 @@ fn logic() -> Vec<Row> {
 }
 
 /// An OpenCL C vector component is true if its top bit is set, and anything else if it is not zero.
-fn is_set(context: &Context, scalar: Scalar, cell: Cell) -> Option<bool> {
+pub(super) fn is_set(context: &Context, scalar: Scalar, cell: Cell) -> Option<bool> {
     let Cell::Bits(bits) = cell else { return None };
     let by_top_bit = context.language == Language::OpenCl && context.instance.n > 1;
     Some(if by_top_bit { bits >> (scalar.bits() - 1) == 1 } else { bits != 0 })
