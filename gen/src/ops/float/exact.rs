@@ -162,7 +162,7 @@ fn remainders() -> Vec<Row> {
             let result = rules.exact(Shape::Erratic, [x, y], |[x, y]| libm::fmod(x, y));
             if x.point() == Some(0.0) { result } else { result.with_either_zero() }
         }),
-        opencl("remainder", 2).floats(remainder),
+        opencl("remainder.float", 2).floats(remainder),
         remquo("remquo", "remquo($0, $1, &$S)").floats(remainder),
         // Only the sign and the low seven bits are promised.
         remquo("remquo.quotient", "(remquo($0, $1, &$S), $S % 128)").gives(fixed(I32)).floats_to_integer(
