@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::target::spirv::Slot;
 use crate::{Diagnostic, Route, TargetId};
 
 /// One try of one case on one route.
@@ -20,6 +21,9 @@ pub struct Attempt {
     pub undefined: Vec<String>,
     /// The module that the front end made.
     pub spirv: Option<Vec<u32>>,
+    /// Where each arg is bound. An optimised module may no longer show it.
+    #[serde(default)]
+    pub slots: Vec<Slot>,
     pub timings: Vec<Timing>,
 }
 
@@ -76,6 +80,24 @@ pub struct Timing {
     pub stage: Stage,
     pub wall: Duration,
     pub cpu: Duration,
+}
+
+impl Attempt {
+    /// An attempt that came to the end of its route, with nothing else to tell.
+    pub fn new(route: Route, outcome: Outcome) -> Attempt {
+        let (log, diagnostics, undefined, spirv, slots, timings) = Default::default();
+        Attempt {
+            target: route.last().clone(),
+            route,
+            outcome,
+            log,
+            diagnostics,
+            undefined,
+            spirv,
+            slots,
+            timings,
+        }
+    }
 }
 
 impl Outcome {

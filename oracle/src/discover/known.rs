@@ -12,6 +12,14 @@ const KNOWN: &[(&str, &str)] = &[
     ("rusticl", "Debian has it as mesa-opencl-icd"),
     ("oclgrind", "Debian has it as oclgrind"),
     ("ocloc", "Debian has it as intel-opencl-icd"),
+    ("glslang-12", "Debian 12 has it as glslang-tools"),
+    ("glslc-2023", "Debian 12 has it as glslc"),
+    ("glslang-16", INSTALL),
+    ("glslc-2026", INSTALL),
+    ("lavapipe-22", "Debian 12 has it as mesa-vulkan-drivers"),
+    ("lavapipe-26", INSTALL),
+    ("swiftshader", "Debian has it in chromium-common"),
+    ("radv", "Debian has it as mesa-vulkan-drivers"),
 ];
 
 pub fn absent(found: &Found) -> Vec<Missing> {

@@ -19,7 +19,7 @@ pub(crate) use self::places::{Places, drivers_folder};
 use crate::lab::Pool;
 use crate::target::Spec;
 use crate::worker::{Start, Worker};
-use crate::{Api, Error, LabOptions, TargetId, TargetInfo};
+use crate::{Error, LabOptions, TargetId, TargetInfo};
 
 /// A driver that the lab knows of and cannot use.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -54,7 +54,7 @@ pub(crate) struct Seat {
 pub(crate) struct Found {
     pub targets: Vec<(TargetInfo, Seat)>,
     pub pools: Vec<Pool>,
-    pub validator: Option<Pool>,
+
     pub missing: Vec<Missing>,
 }
 
@@ -74,16 +74,12 @@ pub(crate) fn all(options: &LabOptions) -> Result<Found, Error> {
             .collect::<Result<Vec<_>, _>>()
     })?;
 
-    let validator = glsl::validator(&places).map(|spec| Pool::new(spec, None, None, &[]));
-    let mut found = Found { validator, ..Found::default() };
+    let mut found = Found::default();
     for (candidate, probe) in candidates.into_iter().zip(probes) {
         match probe {
             Ok((probed, pool)) => found.add(&candidate, probed, pool),
             Err(reason) => found.missing.push(Missing { name: candidate.origin, reason }),
         }
-    }
-    if found.validator.is_none() {
-        found.targets.retain(|(info, _)| info.api == Api::OpenCl);
     }
     names::number_twins(found.targets.iter_mut().map(|(info, _)| info).collect());
     found.targets.sort_by_key(|(info, _)| (info.api, info.id.clone()));

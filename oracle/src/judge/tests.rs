@@ -25,18 +25,7 @@ fn case(origin: Origin, options: &str, demands: Option<Demand>, expect: &[f32]) 
 }
 
 fn on(target: &str, outcome: Outcome) -> Attempt {
-    let target = TargetId::new(target);
-    let (log, diagnostics, undefined, spirv, timings) = Default::default();
-    Attempt {
-        route: Route::OpenCl(target.clone()),
-        target,
-        outcome,
-        log,
-        diagnostics,
-        undefined,
-        spirv,
-        timings,
-    }
+    Attempt::new(Route::OpenCl(TargetId::new(target)), outcome)
 }
 
 fn ran(target: &str, values: [f32; 3]) -> Attempt {

@@ -34,20 +34,15 @@ impl<'a> Chain<'a> {
         warmth: Warmth,
         deadlines: Deadlines,
     ) -> Chain<'a> {
-        let attempt = Attempt {
-            route: route.clone(),
-            target: route.last().clone(),
-            outcome: Outcome::Accepted,
-            log: String::new(),
-            diagnostics: Vec::new(),
-            undefined: Vec::new(),
-            spirv: None,
-            timings: Vec::new(),
-        };
+        let attempt = Attempt::new(route.clone(), Outcome::Accepted);
         Chain { lab, case, warmth, deadlines, attempt }
     }
 
-    pub fn follow(mut self) -> Result<Attempt, Error> {
+    pub fn follow(self) -> Result<Attempt, Error> {
+        self.follow_altering(&|_| {})
+    }
+
+    pub fn follow_altering(mut self, alter: &dyn Fn(&mut Vec<u32>)) -> Result<Attempt, Error> {
         if self.lab.options.stop.load(Ordering::Relaxed) {
             return Err(Error::Interrupted);
         }
@@ -58,6 +53,7 @@ impl<'a> Chain<'a> {
             Route::Glsl { front_end, driver, .. } => {
                 self.visit(front_end, Stage::Build, &mut job)?;
                 if self.attempt.outcome == Outcome::Accepted {
+                    alter(self.attempt.spirv.get_or_insert_default());
                     self.validate(front_end, &mut job)?;
                 }
                 if let (Outcome::Accepted, Some(driver)) = (&self.attempt.outcome, driver) {
@@ -75,7 +71,7 @@ impl<'a> Chain<'a> {
             optimisation = *level;
             case.launch.spirv = case.launch.spirv.or(self.lab.capabilities(route).spirv);
         }
-        Job { case, run: false, optimisation, spirv: Vec::new() }
+        Job { case, run: false, optimisation, spirv: Vec::new(), slots: Vec::new() }
     }
 
     fn visit(&mut self, target: &TargetId, first: Stage, job: &mut Job) -> Result<(), Error> {
@@ -96,7 +92,9 @@ impl<'a> Chain<'a> {
             pool.note_loss();
         }
         self.attempt.undefined.extend(answer.undefined);
-        self.attempt.spirv = answer.spirv.or(self.attempt.spirv.take());
+        if answer.spirv.is_some() {
+            (self.attempt.spirv, self.attempt.slots) = (answer.spirv, answer.slots);
+        }
         self.attempt.outcome = answer.outcome;
         Ok(())
     }
@@ -120,18 +118,16 @@ impl<'a> Chain<'a> {
 
     /// No driver is given a module that the validator has not passed.
     fn validate(&mut self, front_end: &TargetId, job: &mut Job) -> Result<(), Error> {
-        let unusable = |reason: String| Error::Unusable { target: front_end.clone(), reason };
-        let validator =
-            self.lab.validator.as_ref().ok_or_else(|| unusable("there is no spirv-val".into()))?;
         job.spirv = self.attempt.spirv.clone().unwrap_or_default();
-        self.attempt.outcome =
-            match self.ask(front_end, (validator, 0), Warmth::Warm, Stage::Validate, job)?.outcome {
+        job.slots = self.attempt.slots.clone();
+        let answer = self.ask(front_end, (&self.lab.validator, 0), Warmth::Warm, Stage::Validate, job)?;
+        self.attempt.undefined.extend(answer.undefined);
+        self.attempt.outcome = match answer.outcome {
+            outcome @ (Outcome::Accepted | Outcome::InvalidSpirv { .. } | Outcome::Unsupported { .. }) => {
                 outcome
-                @ (Outcome::Accepted | Outcome::InvalidSpirv { .. } | Outcome::Unsupported { .. }) => outcome,
-                failure => {
-                    Answer::unsupported(format!("the validator {} on its module", failure.name())).outcome
-                }
-            };
+            }
+            failure => Answer::unsupported(format!("the validator {} on its module", failure.name())).outcome,
+        };
         Ok(())
     }
 

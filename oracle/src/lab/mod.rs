@@ -8,7 +8,7 @@ mod select;
 use std::time::Duration;
 
 use itertools::{Itertools, iproduct};
-use warpsmith_gen::case::Optimisation;
+use warpsmith_gen::case::{Optimisation, Origin};
 use warpsmith_gen::{Capabilities, Case, Language};
 
 use self::chain::Chain;
@@ -16,6 +16,7 @@ pub use self::options::{Deadlines, LabOptions};
 pub(crate) use self::pool::Pool;
 use self::pool::Warmth;
 use crate::discover::{self, Missing, Seat};
+use crate::target::{Kind, Spec};
 use crate::{Api, Attempt, Error, Route, TargetId, TargetInfo};
 
 /// Any number of threads may try cases at once. Dropping the lab ends its workers.
@@ -25,7 +26,7 @@ pub struct Lab {
     /// One for each of `targets`.
     seats: Vec<Seat>,
     pools: Vec<Pool>,
-    validator: Option<Pool>,
+    validator: Pool,
     missing: Vec<Missing>,
 }
 
@@ -38,13 +39,14 @@ impl Lab {
 
     /// Like [`Lab::open`], for those who want to know what is missing even if everything is.
     pub fn survey(options: LabOptions) -> Result<Lab, Error> {
-        let discover::Found { mut targets, pools, validator, missing } = discover::all(&options)?;
+        let discover::Found { mut targets, pools, missing } = discover::all(&options)?;
         let chosen =
             select::by_prefix(&targets.iter().map(|(info, _)| info).collect_vec(), &options.targets)?;
         targets.retain(|(info, _)| chosen.contains(&info.id));
         let (targets, seats): (Vec<_>, Vec<Seat>) = targets.into_iter().unzip();
         let unused = pools.iter().enumerate().filter(|(at, _)| seats.iter().all(|seat| seat.pool != *at));
         unused.for_each(|(_, pool)| pool.empty());
+        let validator = Pool::new(Spec::new(Kind::Validator), None, None, &[]);
         Ok(Lab { options, targets, seats, pools, validator, missing })
     }
 
@@ -113,9 +115,21 @@ impl Lab {
         Chain::new(self, route, case, Warmth::Warm, self.options.deadlines.at_most(deadline)).follow()
     }
 
+    /// Tries a shader with its module altered between the front end and the validator, to show what a
+    /// fault there would look like. A hardware GPU takes the case for a user's.
+    pub fn attempt_altered(
+        &self,
+        route: &Route,
+        case: &Case,
+        alter: &dyn Fn(&mut Vec<u32>),
+    ) -> Result<Attempt, Error> {
+        let case = Case { origin: Origin::User, ..case.clone() };
+        Chain::new(self, route, &case, Warmth::Warm, self.options.deadlines).follow_altering(alter)
+    }
+
     /// The CPU time of all workers so far, their starts and their children included.
     pub fn driver_cpu(&self) -> Duration {
-        self.pools.iter().chain(&self.validator).map(Pool::cpu).sum()
+        self.pools.iter().chain([&self.validator]).map(Pool::cpu).sum()
     }
 
     /// A target, its pool, and its place among the devices of that pool's workers.

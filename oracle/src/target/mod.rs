@@ -3,9 +3,12 @@
 
 pub(crate) mod command;
 pub(crate) mod fault;
+pub mod front_end;
 mod info;
 pub(crate) mod offline;
 pub(crate) mod opencl;
+pub mod spirv;
+pub(crate) mod vulkan;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -31,6 +34,9 @@ pub(crate) trait Target {
 pub(crate) enum Kind {
     OpenCl(opencl::Icd),
     Offline(offline::Compiler),
+    FrontEnd(front_end::Kind),
+    Validator,
+    Vulkan(vulkan::Icd),
     Fault,
 }
 
@@ -40,13 +46,19 @@ impl Kind {
         match self {
             Kind::OpenCl(icd) => opencl::open(icd),
             Kind::Offline(compiler) => offline::open(compiler),
+            Kind::FrontEnd(kind) => Ok(vec![Box::new(front_end::FrontEnd::open(kind)?)]),
+            Kind::Validator => Ok(vec![Box::new(spirv::validator::Validator)]),
+            Kind::Vulkan(icd) => vulkan::open(icd),
             Kind::Fault => Ok(vec![Box::new(fault::Fault)]),
         }
     }
 
     /// The levels of optimisation that a front end of this kind has.
     pub fn levels(&self) -> &'static [Optimisation] {
-        &[Optimisation::None]
+        match self {
+            Kind::FrontEnd(kind) => kind.levels(),
+            _ => &[Optimisation::None],
+        }
     }
 
     pub fn is_oclgrind(&self) -> bool {
@@ -77,10 +89,14 @@ impl Spec {
         let (library, command) = match &self.kind {
             Kind::OpenCl(opencl::Icd(library)) => (Some(library.clone()), Vec::new()),
             Kind::Offline(compiler) => (None, compiler.command()),
-            Kind::Fault => (None, Vec::new()),
+            Kind::FrontEnd(front_end::Kind::Command(program, args)) => {
+                (None, [program.to_string_lossy().into()].into_iter().chain(args.clone()).collect())
+            }
+            Kind::Vulkan(icd) => (Some(icd.manifest.to_string_lossy().into()), Vec::new()),
+            Kind::FrontEnd(_) | Kind::Validator | Kind::Fault => (None, Vec::new()),
         };
         let mut environment = self.env.clone();
-        environment.remove("VK_DRIVER_FILES");
+        environment.retain(|name, _| !vulkan::Icd::SELECTORS.contains(&name.as_str()));
         Setup { library, command, environment, ..Setup::here() }
     }
 }
@@ -112,6 +128,8 @@ pub(crate) struct Job {
     pub optimisation: Optimisation,
     /// For the validator and Vulkan drivers: the front end's module.
     pub spirv: Vec<u32>,
+    /// For a Vulkan driver: where each arg is bound.
+    pub slots: Vec<spirv::Slot>,
 }
 
 /// What a target made of a job. Its worker is replaced after [`Outcome::Crashed`].
@@ -123,11 +141,13 @@ pub(crate) struct Answer {
     pub undefined: Vec<String>,
     /// A front end's module, with [`Outcome::Accepted`].
     pub spirv: Option<Vec<u32>>,
+    /// With a module: where each arg is bound.
+    pub slots: Vec<spirv::Slot>,
 }
 
 impl Answer {
     pub fn new(outcome: Outcome, log: impl Into<String>) -> Answer {
-        Answer { outcome, log: log.into(), undefined: Vec::new(), spirv: None }
+        Answer { outcome, log: log.into(), undefined: Vec::new(), spirv: None, slots: Vec::new() }
     }
 
     pub fn unsupported(reason: impl Into<String>) -> Answer {

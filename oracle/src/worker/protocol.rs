@@ -13,6 +13,7 @@ use warpsmith_gen::capabilities::SpirvVersion;
 use warpsmith_gen::case::{Arg, ArgType, Buffer, Constant, Field, Optimisation, Origin};
 use warpsmith_gen::{Case, Feature, Language, Launch, MatrixShape, Requirements, Scalar};
 
+use crate::target::spirv::Slot;
 use crate::target::{Answer, Description, Job, Refusal};
 use crate::{Outcome, Stage};
 
@@ -65,6 +66,7 @@ pub struct Request {
     run: bool,
     optimisation: Optimisation,
     module: Vec<u32>,
+    slots: Vec<Slot>,
     language: Language,
     origin: Origin,
     source: ByteBuf,
@@ -93,13 +95,14 @@ enum Element {
 
 impl Request {
     pub fn new(device: usize, job: &Job) -> Request {
-        let Job { case: Case { language, source, launch, origin }, run, optimisation, spirv } = job;
+        let Job { case: Case { language, source, launch, origin }, run, optimisation, spirv, slots } = job;
         let Requirements { features, subgroup_size, matrix_shapes } = launch.requires.clone();
         Request {
             device,
             run: *run,
             optimisation: *optimisation,
             module: spirv.clone(),
+            slots: slots.clone(),
             language: *language,
             origin: *origin,
             source: ByteBuf::from(source.to_vec()),
@@ -132,7 +135,7 @@ impl Request {
         };
         let source = self.source.into_vec().into();
         let case = Case { language: self.language, source, launch, origin: self.origin };
-        Job { case, run: self.run, optimisation: self.optimisation, spirv: self.module }
+        Job { case, run: self.run, optimisation: self.optimisation, spirv: self.module, slots: self.slots }
     }
 }
 
