@@ -9,7 +9,7 @@ use warpsmith_gen::{Case, Construct};
 
 use crate::{Attempt, Route, TargetId, TargetInfo, Verdict};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub signature: Signature,
     /// What goes wrong, without the driver's name: `mad_sat on long gives a wrong value`.

@@ -1,8 +1,10 @@
 //! One file per command, each with its `Args` and a `run`.
 
+mod bundle;
 mod completions;
 mod drivers;
 mod lab_args;
+mod replay;
 
 use crate::Status;
 
@@ -10,6 +12,10 @@ use crate::Status;
 pub enum Command {
     /// Lists the targets found, and why any known one is missing
     Drivers(drivers::Args),
+    /// Retests repro folders on today's drivers
+    Replay(replay::Args),
+    /// Prints one portable C99 file that tries a kernel on a customer's machine
+    Bundle(bundle::Args),
     /// Prints a completion script for a shell
     Completions(completions::Args),
     /// Holds one driver on behalf of another warpsmith process
@@ -20,6 +26,8 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<Status> {
         match self {
+            Command::Bundle(args) => bundle::run(args),
+            Command::Replay(args) => replay::run(args),
             Command::Completions(args) => completions::run(args),
             Command::Drivers(args) => drivers::run(args),
             Command::Serve => Ok(warpsmith_oracle::worker::serve().map(|()| Status::NothingToObject)?),

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use arg::{Arg, ArgType, Buffer, Field};
 pub use expected::{Expected, Mismatch};
-pub use file::{LaunchError, MAX_BUFFER_BYTES};
+pub use file::{LaunchError, MAX_BUFFER_BYTES, readable_json};
 pub use label::{Demand, Label};
 pub use launch::{Constant, Launch, Optimisation};
 

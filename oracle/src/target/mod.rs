@@ -18,6 +18,7 @@ use warpsmith_gen::case::Optimisation;
 use warpsmith_gen::{Capabilities, Case};
 
 pub use info::{Api, Setup, TargetId, TargetInfo};
+pub use offline::fill_placeholders;
 
 use crate::{Outcome, Stage};
 

@@ -1,7 +1,6 @@
 //! OpenCL C compilers that are commands: Intel's `ocloc`, and those declared in `targets.toml`.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -107,23 +106,20 @@ impl Offline {
         };
         Offline { program, args, description }
     }
+}
 
-    /// A user's options fill whole arguments and are not searched for placeholders.
-    fn arguments(&self, options: &str, source: &Path, output: &Path) -> Result<Vec<OsString>, Refusal> {
-        let unclosed = |_| Refusal::Misfit { key: "options".into(), problem: "a quote is not closed".into() };
-        let mut filled = Vec::new();
-        for arg in &self.args {
-            match arg.as_str() {
-                "{options}" => filled.extend(options::split(options).map_err(unclosed)?),
-                "{options:joined}" => filled.push(options.into()),
-                _ => filled.push(
-                    arg.replace("{source}", &source.to_string_lossy())
-                        .replace("{output}", &output.to_string_lossy()),
-                ),
-            }
+/// An offline compiler's arguments for one kernel, unless `options` has an open quote. A user's
+/// options fill whole arguments and are not searched for placeholders.
+pub fn fill_placeholders(args: &[String], options: &str, source: &str, output: &str) -> Option<Vec<String>> {
+    let mut filled = Vec::new();
+    for arg in args {
+        match arg.as_str() {
+            "{options}" => filled.extend(options::split(options).ok()?),
+            "{options:joined}" => filled.push(options.into()),
+            _ => filled.push(arg.replace("{source}", source).replace("{output}", output)),
         }
-        Ok(filled.into_iter().map(OsString::from).collect())
     }
+    Some(filled)
 }
 
 impl Target for Offline {
@@ -137,8 +133,10 @@ impl Target for Offline {
         let folder = TempDir::new()?;
         let (source, output) = (folder.path().join("kernel.cl"), folder.path().join("output"));
         fs::write(&source, &job.case.source)?;
-        let finished =
-            command::run(&self.program, self.arguments(&job.case.launch.options, &source, &output)?)?;
+        let [source, output] = [&source, &output].map(|path| path.to_string_lossy());
+        let unclosed = || Refusal::Misfit { key: "options".into(), problem: "a quote is not closed".into() };
+        let args = fill_placeholders(&self.args, &job.case.launch.options, &source, &output);
+        let finished = command::run(&self.program, args.ok_or_else(unclosed)?)?;
         let log = finished.output.replace(&format!("{}/", folder.path().display()), "");
         let ended = if finished.status.success() { Outcome::Accepted } else { Outcome::Rejected { stage } };
         let outcome = finished.crash(stage).or_else(|| caught_crash(&log)).unwrap_or(ended);

@@ -18,6 +18,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use error::LaunchError;
 use error::{Within, refuse};
+pub use layout::document as readable_json;
 use schema::{ConstantForm, LaunchForm, Object};
 
 use super::{Arg, ArgType, Constant, Language, Launch, options};

@@ -1,0 +1,210 @@
+/* ---- Ending, choosing a device and checking results ---- */
+
+enum { RIGHT, WRONG, CANNOT_TRY };
+
+static int finished;
+
+static void finish(int status, const char *result, const char *detail) {
+#ifdef COMPLAINTS
+    if (driver_complained() && status == RIGHT)
+        status = WRONG, result = "crash", detail = "the driver reported a fault on stderr";
+#endif
+    finished = 1;
+    printf(detail ? "result: %s (%s)\n" : "result: %s\n", result, detail);
+    exit(status);
+}
+
+/* Ends with `status` unless an API call gave zero, which is success in OpenCL and Vulkan alike. */
+static void require(int error, const char *call, int status) {
+    char detail[80];
+    if (!error) return;
+    snprintf(detail, sizeof detail, "%.*s gave error %d", (int)strcspn(call, "("), call, error);
+    finish(status, status == CANNOT_TRY ? "unsupported" : "rejected", detail);
+}
+#define REQUIRE(call) require(call, #call, WRONG)
+#define SET_UP(call) require(call, #call, CANNOT_TRY)
+
+/* Some compilers call exit() on an internal error, and not always with a failing status. */
+static void on_exit_call(void) {
+    if (finished) return;
+    puts("result: crash (the driver called exit)");
+    _Exit(WRONG);
+}
+
+#ifdef _WIN32
+static DWORD WINAPI watchdog(void *seconds) {
+    Sleep(1000 * (DWORD)(uintptr_t)seconds);
+    puts("result: hang (out of time)");
+    TerminateProcess(GetCurrentProcess(), WRONG);
+    return 0;
+}
+#else
+static void watchdog(int signal_number) {
+    static const char line[] = "result: hang (out of time)\n";
+    (void)signal_number;
+    (void)!write(1, line, sizeof line - 1);
+    _Exit(WRONG);
+}
+#endif
+
+static void begin(void) {
+    const char *limit = getenv("REPRO_SECONDS");
+    unsigned seconds = limit ? (unsigned)atoi(limit) : test.seconds;
+    setvbuf(stdout, NULL, _IONBF, 0);
+    if (test.bundle) puts("warpsmith bundle 1");
+    atexit(on_exit_call);
+#ifdef _WIN32
+    if (seconds) CreateThread(NULL, 0, watchdog, (void *)(uintptr_t)seconds, 0, NULL);
+#else
+    signal(SIGALRM, watchdog);
+    alarm(seconds);
+#endif
+#ifdef COMPLAINTS
+    capture_stderr();
+#endif
+    fill_inputs();
+}
+
+static void *allocate(size_t size) {
+    void *memory = calloc(size + 1, 1);
+    if (!memory) finish(CANNOT_TRY, "unsupported", "out of memory");
+    return memory;
+}
+
+/* Whether `text` holds the first `length` characters of `word`, in either case. */
+static int holds(const char *text, const char *word, size_t length) {
+    for (; *text; text++) {
+        size_t i = 0;
+        while (i < length && tolower((unsigned char)text[i]) == tolower((unsigned char)word[i])) i++;
+        if (i == length) return 1;
+    }
+    return 0;
+}
+
+struct candidate {
+    char driver[2048], device[1024];
+    int gpu;
+};
+
+/* Zero unless every word of `name` occurs. A word counts double in the driver's description, since
+   a CPU device's name also holds its maker's. */
+static int score_by_name(const struct candidate *c, const char *name) {
+    int score = 1;
+    while (*name) {
+        size_t length = strcspn(name, " -/");
+        if (holds(c->driver, name, length)) score += 2;
+        else if (holds(c->device, name, length) || holds(c->gpu ? "gpu" : "cpu", name, length)) score += 1;
+        else return 0;
+        name += length + (name[length] != 0);
+    }
+    return score;
+}
+
+static int score_as_culprit(const struct candidate *c) {
+    if (test.bundle) return 1 + c->gpu;
+    return 1 + 4 * holds(c->driver, test.culprit.driver, strlen(test.culprit.driver)) +
+           2 * !strcmp(c->device, test.culprit.device) +
+           holds(c->driver, test.culprit.version, strlen(test.culprit.version));
+}
+
+/* The device that `name` names; else the culprit; else the first. */
+static size_t choose(const struct candidate *candidates, size_t count, const char *name) {
+    size_t chosen = 0, i;
+    int best = 0;
+    for (i = 0; i < count; i++) {
+        int score = name ? score_by_name(&candidates[i], name) : score_as_culprit(&candidates[i]);
+        if (score > best) best = score, chosen = i;
+    }
+    for (i = 0; i < count; i++)
+        if (!best || i != chosen) printf("not chosen: %s; %s\n", candidates[i].device, candidates[i].driver);
+    if (!best) finish(CANNOT_TRY, "unsupported", count ? "no device has that name" : "no device");
+    printf("device: %s\ndriver: %s\n", candidates[chosen].device, candidates[chosen].driver);
+    if (test.goal == MUST_RUN && candidates[chosen].gpu && !test.safe_on_gpu && !name)
+        finish(CANNOT_TRY, "unsupported", "this kernel might hang a GPU: name the device to run it there");
+    return chosen;
+}
+
+static size_t size_of(enum type type) { return (size_t)1 << (type < F16 ? type % 4 : type - F16 + 1); }
+
+static uint64_t sign_of(enum type type) { return (uint64_t)1 << (8 * size_of(type) - 1); }
+
+static uint64_t load(enum type type, const void *array, size_t index) {
+    union { uint8_t u8; uint16_t u16; uint32_t u32; uint64_t u64; } value;
+    size_t size = size_of(type);
+    memcpy(&value, (const char *)array + index * size, size);
+    return size == 1 ? value.u8 : size == 2 ? value.u16 : size == 4 ? value.u32 : value.u64;
+}
+
+static int is_nan(enum type type, uint64_t bits) {
+    uint64_t infinity = type == F16 ? 0x7c00 : type == F32 ? 0x7f800000 : (uint64_t)0x7ff << 52;
+    return type >= F16 && (bits & ~sign_of(type)) > infinity;
+}
+
+/* Orders bit patterns as the numbers that they stand for, with -0 just before +0. */
+static uint64_t rank(enum type type, uint64_t bits) {
+    uint64_t sign = sign_of(type);
+    if (type >= F16 && bits & sign) return ~bits & (sign - 1);
+    return type >= U8 && type <= U64 ? bits : bits ^ sign;
+}
+
+static void print_value(enum type type, uint64_t bits) {
+    uint64_t sign = sign_of(type), magnitude = bits & ~sign;
+    union { uint32_t bits; float value; } f;
+    union { uint64_t bits; double value; } d;
+    f.bits = (uint32_t)bits, d.bits = bits;
+    if (type == F16) {
+        /* As a float, a half's exponent is 112 too low, unless it is all ones. */
+        f.bits = (uint32_t)((bits & sign) << 16 | magnitude << 13 | (magnitude >= 0x7c00 ? 0x70000000 : 0));
+        f.value *= 0x1p112f;
+    }
+    if (type == F64) printf("%.17g (0x%016" PRIx64 ")", d.value, bits);
+    else if (type >= F16) printf("%.9g (0x%0*" PRIx64 ")", f.value, type == F16 ? 4 : 8, bits);
+    else if (type <= I64 && bits & sign) printf("-%" PRIu64, sign - magnitude);
+    else printf("%" PRIu64, bits);
+}
+
+static int allows(const struct check *check, size_t i, uint64_t bits) {
+    enum type type = check->type;
+    if (!check->low) return is_nan(type, bits);
+    if (!check->high) return bits == load(type, check->low, i);
+    if (is_nan(type, bits)) return check->nan;
+    return rank(type, load(type, check->low, i)) <= rank(type, bits) &&
+           rank(type, bits) <= rank(type, load(type, check->high, i));
+}
+
+static void print_comparison(const struct check *check, size_t i, uint64_t actual) {
+    const struct arg *arg = &args[check->arg];
+    unsigned long index = (unsigned long)(check->index + i);
+    printf("%s %s[%lu]", allows(check, i, actual) ? "right" : "wrong", arg->name, index / arg->scalars);
+    if (arg->scalars > 1) printf(".s%lu", index % arg->scalars);
+    printf(": expected ");
+    if (check->low) print_value(check->type, load(check->type, check->low, i));
+    if (check->high) printf(" to "), print_value(check->type, load(check->type, check->high, i));
+    if (check->nan) printf(check->low ? " or NaN" : "NaN");
+    printf(", actual "), print_value(check->type, actual), printf("\n");
+}
+
+static void print_output(const struct arg *arg) {
+    size_t count = arg->size / size_of(arg->type), i;
+    uint32_t hash = 2166136261u;
+    printf("output %s:", arg->name);
+    for (i = 0; i < count && i < 256; i++) printf(" "), print_value(arg->type, load(arg->type, arg->data, i));
+    for (i = 0; i < arg->size; i++) hash = (hash ^ (uint32_t)load(U8, arg->data, i)) * 16777619u;
+    if (count > 256) printf(" ... (%lu in all, FNV-1a %08" PRIx32 ")", (unsigned long)count, hash);
+    printf("\n");
+}
+
+static void check_results(void) {
+    unsigned long right = 0, wrong = 0;
+    char detail[80];
+    for (const struct arg *arg = args; test.bundle && arg->name; arg++)
+        if (arg->kind == BUFFER) print_output(arg);
+    for (const struct check *check = checks; check->count; check++) {
+        for (size_t i = 0; i < check->count; i++) {
+            uint64_t actual = load(check->type, (char *)args[check->arg].data + check->offset, i);
+            if (allows(check, i, actual) ? ++right <= 4 : ++wrong <= 16) print_comparison(check, i, actual);
+        }
+    }
+    snprintf(detail, sizeof detail, "%lu of %lu checked values are wrong", wrong, right + wrong);
+    finish(wrong ? WRONG : RIGHT, wrong ? "wrong-value" : "pass", detail);
+}

@@ -1,0 +1,120 @@
+/* ---- OpenCL ---- */
+
+#define MAX_DEVICES 64
+
+static void describe(cl_platform_id platform, cl_device_id device, struct candidate *candidate) {
+    char name[512] = "", version[512] = "", driver[512] = "";
+    cl_device_type type = 0;
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof version - 1, version, NULL);
+    clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof driver - 1, driver, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof candidate->device - 1, candidate->device, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    snprintf(candidate->driver, sizeof candidate->driver, "%s %s (%s)", name, driver, version);
+    candidate->gpu = (type & CL_DEVICE_TYPE_GPU) && !(type & CL_DEVICE_TYPE_CPU);
+}
+
+static cl_device_id find_device(const char *name) {
+    static struct candidate candidates[MAX_DEVICES];
+    cl_platform_id platforms[MAX_DEVICES];
+    cl_device_id devices[MAX_DEVICES];
+    cl_uint platform_count = 0, count = 0;
+    clGetPlatformIDs(MAX_DEVICES, platforms, &platform_count);
+    for (cl_uint i = 0; i < platform_count && i < MAX_DEVICES; i++) {
+        cl_uint found = 0;
+        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES - count, devices + count, &found)) continue;
+        for (; found && count < MAX_DEVICES; found--, count++)
+            describe(platforms[i], devices[count], &candidates[count]);
+    }
+    return devices[choose(candidates, count, name)];
+}
+
+static cl_program build(cl_context context, cl_device_id device) {
+    const char *text = (const char *)source;
+    size_t size = sizeof source - 1, log_size = 0;
+    cl_int error;
+    cl_program program = clCreateProgramWithSource(context, 1, &text, &size, &error);
+    char *log;
+    require(error, "clCreateProgramWithSource", CANNOT_TRY);
+    printf("options: %s\nstage: build\n", test.options);
+    error = clBuildProgram(program, 1, &device, test.options, NULL, NULL);
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &log_size);
+    log = allocate(log_size);
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, log_size, log, NULL);
+    printf("--- build log ---\n%s%s--- end of build log ---\n", log, *log && log[strlen(log) - 1] != '\n' ? "\n" : "");
+    if (test.goal == MUST_DIAGNOSE || test.goal == MUST_REFUSE) {
+        int warned = holds(log, "warning", 7) || holds(log, "error", 5);
+        if (error) finish(RIGHT, "pass", "the invalid kernel was refused");
+        if (warned && test.goal == MUST_DIAGNOSE) finish(RIGHT, "pass", "the invalid kernel drew a message");
+        finish(WRONG, "accepts-invalid", warned ? "expected an error" : "expected a message, and there is none");
+    }
+    require(error, "clBuildProgram", test.may_refuse ? RIGHT : WRONG);
+    free(log);
+    return program;
+}
+
+/* Some drivers generate no code until they are asked for kernels or a binary. */
+static void generate_code(cl_program program) {
+    cl_uint count = 0;
+    size_t size;
+    REQUIRE(clCreateKernelsInProgram(program, 0, NULL, &count));
+    if (count) REQUIRE(clCreateKernelsInProgram(program, count, allocate(count * sizeof(cl_kernel)), NULL));
+    clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+}
+
+static cl_kernel create_kernel(cl_program program) {
+    cl_kernel kernel;
+    cl_int error;
+    if (test.entry) kernel = clCreateKernel(program, test.entry, &error);
+    else error = clCreateKernelsInProgram(program, 1, &kernel, NULL);
+    require(error, "clCreateKernel", WRONG);
+    return kernel;
+}
+
+static void run(cl_context context, cl_device_id device, cl_kernel kernel) {
+    cl_mem buffers[sizeof args / sizeof *args];
+    cl_int error;
+    cl_command_queue queue = clCreateCommandQueue(context, device, 0, &error);
+    require(error, "clCreateCommandQueue", CANNOT_TRY);
+    for (cl_uint i = 0; args[i].name; i++) {
+        if (args[i].kind == BUFFER) {
+            buffers[i] = clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, args[i].size,
+                                        args[i].data, &error);
+            require(error, "clCreateBuffer", CANNOT_TRY);
+            REQUIRE(clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]));
+        } else {
+            REQUIRE(clSetKernelArg(kernel, i, args[i].size, args[i].data));
+        }
+    }
+    REQUIRE(clEnqueueNDRangeKernel(queue, kernel, test.dimensions, NULL, test.global,
+                                   test.local[0] ? test.local : NULL, 0, NULL, NULL));
+    REQUIRE(clFinish(queue));
+    for (cl_uint i = 0; args[i].name; i++)
+        if (args[i].kind == BUFFER)
+            REQUIRE(clEnqueueReadBuffer(queue, buffers[i], CL_TRUE, 0, args[i].size, args[i].data, 0, NULL, NULL));
+}
+
+int main(int argc, char **argv) {
+    cl_device_id device;
+    cl_context context;
+    cl_program program;
+    cl_kernel kernel;
+    cl_int error;
+    begin();
+#ifdef OPENCL_FUNCTIONS
+    if (!load_opencl()) finish(CANNOT_TRY, "unsupported", "no OpenCL library is installed");
+#endif
+    device = find_device(argc > 1 ? argv[1] : NULL);
+    context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
+    require(error, "clCreateContext", CANNOT_TRY);
+    program = build(context, device);
+    puts("stage: link");
+    if (test.goal == MUST_BUILD) {
+        generate_code(program);
+        finish(RIGHT, "pass", "the kernel was built");
+    }
+    kernel = create_kernel(program);
+    puts("stage: run");
+    run(context, device, kernel);
+    check_results();
+}

@@ -1,0 +1,145 @@
+//! One C99 file that tries a case with nothing but a driver. The code that does the work is in the
+//! crate's `host/` folder; this puts a description of the case in front of it.
+
+mod data;
+mod features;
+mod module;
+
+use itertools::Itertools;
+use warpsmith_gen::Case;
+use warpsmith_oracle::TargetInfo;
+
+pub use data::arg_name;
+pub use module::Module;
+
+use crate::text::{c_comment, c_string, wrap};
+
+/// What a right target does with the kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// Runs it, with the results expected.
+    Run,
+    Build,
+    /// Refuses it or warns of it.
+    Diagnose,
+    Refuse,
+}
+
+pub enum Api<'a> {
+    OpenCl,
+    Vulkan(Module<'a>),
+    /// Runs `shader.spv`, which any front end may have made of the same source as this module.
+    VulkanFromFile(Module<'a>),
+}
+
+pub struct Host<'a> {
+    /// The lines of the opening comment.
+    pub heading: Vec<String>,
+    pub case: &'a Case,
+    pub api: Api<'a>,
+    pub goal: Goal,
+    /// The device to prefer.
+    pub culprit: Option<&'a TargetInfo>,
+    pub may_refuse: bool,
+    pub safe_on_gpu: bool,
+    /// Whether it is for a customer's machine, where it prints the outputs and needs no OpenCL SDK.
+    pub bundle: bool,
+    /// Text on stderr that counts as failure.
+    pub complaints: &'static [&'static str],
+    pub seconds: u64,
+}
+
+impl Host<'_> {
+    pub fn render(&self) -> String {
+        let heading = self.heading.iter().map(|line| format!("   {}", c_comment(line)).trim_end().to_owned());
+        let heading = format!("/* {}\n */\n", heading.format("\n").to_string().trim_start());
+        let (declarations, description, work) = match &self.api {
+            Api::OpenCl => {
+                (self.opencl_declarations(), self.opencl_case(), include_str!("../../host/opencl.c").into())
+            }
+            Api::Vulkan(module) | Api::VulkanFromFile(module) => (
+                include_str!("../../host/vulkan_types.h"),
+                self.vulkan_case(module),
+                [include_str!("../../host/vulkan_device.c"), include_str!("../../host/vulkan.c")].join("\n"),
+            ),
+        };
+        let mut parts = vec![heading, include_str!("../../host/types.h").into(), declarations.into()];
+        parts.extend(["/* ---- The case ---- */\n".into(), description, self.test()]);
+        if !self.complaints.is_empty() {
+            parts.push(format!("#define COMPLAINTS {}\n", self.complaints.iter().map(c_string).format(", ")));
+            parts.push(include_str!("../../host/complaints.c").into());
+        }
+        parts.extend([include_str!("../../host/common.c").into(), work]);
+        parts.join("\n")
+    }
+
+    fn opencl_declarations(&self) -> &'static str {
+        if self.bundle {
+            include_str!("../../host/opencl_loader.h")
+        } else {
+            include_str!("../../host/opencl_headers.h")
+        }
+    }
+
+    fn opencl_case(&self) -> String {
+        let args = if self.goal == Goal::Run { &self.case.launch.args[..] } else { &[] };
+        format!("{}\n{}", source(&self.case.source), data::arguments(args, &[]))
+    }
+
+    fn vulkan_case(&self, module: &Module) -> String {
+        let args = if self.goal == Goal::Run { &self.case.launch.args[..] } else { &[] };
+        let code = match self.api {
+            Api::VulkanFromFile(_) => "#define SPIRV_FILE \"shader.spv\"\n".into(),
+            _ => module.as_array(&self.case.source),
+        };
+        format!("{code}\n{}\n{}", data::arguments(args, &module.places), module.settings())
+    }
+
+    fn test(&self) -> String {
+        let launch = &self.case.launch;
+        let goal = match self.goal {
+            Goal::Run => "MUST_RUN",
+            Goal::Build => "MUST_BUILD",
+            Goal::Diagnose => "MUST_DIAGNOSE",
+            Goal::Refuse => "MUST_REFUSE",
+        };
+        let mut fields = vec![format!(".goal = {goal}")];
+        if let Api::OpenCl = self.api {
+            fields.push(format!(".options = {}", c_string(&launch.options)));
+            fields.extend(launch.entry.iter().map(|entry| format!(".entry = {}", c_string(entry))));
+        }
+        if self.goal == Goal::Run {
+            let global = if launch.groups.is_empty() { &launch.global } else { &launch.groups };
+            let sizes = global.iter().copied().pad_using(3, |_| 1).format(", ");
+            fields.push(format!(".dimensions = {}, .global = {{{sizes}}}", global.len()));
+            if !launch.local.is_empty() {
+                fields.push(format!(".local = {{{}}}", launch.local.iter().format(", ")));
+            }
+        }
+        // The first word of a family is in its driver's own name: `intel`, `pocl`, `radv`.
+        let culprit = self.culprit.map_or([""; 3], |target| {
+            [target.id.family().split('-').next().unwrap_or_default(), &target.device, &target.version]
+        });
+        fields.push(format!(".culprit = {{{}}}", culprit.map(c_string).join(", ")));
+        let flags =
+            [("may_refuse", self.may_refuse), ("safe_on_gpu", self.safe_on_gpu), ("bundle", self.bundle)];
+        fields.extend(flags.iter().filter(|(_, set)| *set).map(|(name, _)| format!(".{name} = 1")));
+        fields.push(format!(".seconds = {}", self.seconds));
+        format!("static const struct test test = {{\n    {}}};\n", fields.join(",\n    "))
+    }
+}
+
+/// The kernel, byte for byte, and then a NUL.
+fn source(bytes: &[u8]) -> String {
+    // MSVC takes no string over 64 KiB, nor a piece of one over 16 KiB.
+    const LONGEST_STRING: usize = 60_000;
+    const LONGEST_PIECE: usize = 2_000;
+    let initialiser = if bytes.is_empty() || bytes.len() > LONGEST_STRING {
+        let numbers = bytes.iter().chain([&0]).map(|byte| format!("{byte},"));
+        format!("{{{}}}", wrap(numbers, 110).join("\n    "))
+    } else {
+        let pieces = bytes.split_inclusive(|&byte| byte == b'\n').flat_map(|line| line.chunks(LONGEST_PIECE));
+        pieces.map(c_string).join("\n    ")
+    };
+    format!("static const unsigned char source[] =\n    {initialiser};\n")
+}

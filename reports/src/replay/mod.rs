@@ -1,0 +1,199 @@
+//! Retests repro folders on today's drivers: every installed version of the culprit, oldest first.
+
+mod retest;
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use serde::Serialize;
+use walkdir::WalkDir;
+use warpsmith_oracle::{FindingId, Lab, TargetId, TargetInfo, Verdict};
+
+use crate::Error;
+use crate::repro::record::{self, Stored};
+use crate::repro::subject::{Culprit, Subject};
+
+/// In order of precedence, where versions differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    StillFailing,
+    /// It fails, and not as it did.
+    Changed,
+    Fixed,
+    Untested,
+}
+
+/// A repro folder, read and ready.
+pub struct Repro {
+    dir: PathBuf,
+    stored: Stored,
+}
+
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Replay {
+    pub id: FindingId,
+    pub title: String,
+    pub dir: String,
+    pub verdict: Verdict,
+    pub status: Status,
+    /// Whether the kernel or its launch file has changed since the folder was written.
+    pub edited: bool,
+    /// The newest version before `first_bad` that is right.
+    pub last_good: Option<TargetId>,
+    pub first_bad: Option<TargetId>,
+    /// The oldest version that is right and newer than all that fail.
+    pub fixed_in: Option<TargetId>,
+    pub results: Vec<Retest>,
+}
+
+/// What one target makes of the case today.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Retest {
+    pub target: TargetId,
+    pub status: Status,
+    pub tries: u32,
+    /// What it does instead, or why it could not be tried.
+    pub detail: Option<String>,
+}
+
+/// Which targets a finding is retested on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum On {
+    /// The versions of its culprit.
+    Culprits,
+    /// Every target of its culprit's kind, such as a vendor's own build under another name.
+    AnyTarget,
+}
+
+/// The repro folders that are `dir` or lie below it, in order of name. A campaign may have none.
+pub fn folders(dir: &Path) -> Result<Vec<PathBuf>, Error> {
+    let is_shown = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let mut found = Vec::new();
+    for entry in WalkDir::new(dir).sort_by_file_name().into_iter().filter_entry(is_shown) {
+        let unreadable = |error: walkdir::Error| {
+            let path = error.path().unwrap_or(dir).to_owned();
+            Error::Read(path, error.into_io_error().unwrap_or(std::io::ErrorKind::Other.into()))
+        };
+        let path = entry.map_err(unreadable)?.into_path();
+        if path.join(record::NAME).is_file() {
+            found.push(path);
+        }
+    }
+    if found.is_empty() && !dir.join("summary.json").exists() {
+        Err(Error::NoRepro(dir.into()))
+    } else {
+        Ok(found)
+    }
+}
+
+impl Repro {
+    pub fn read(dir: &Path) -> Result<Repro, Error> {
+        Ok(Repro { dir: dir.into(), stored: record::read(dir)? })
+    }
+
+    /// Whether the lab has any version of the culprit.
+    pub fn has_culprit_in(&self, lab: &Lab) -> bool {
+        !targets(lab, &Subject::of(&self.stored.finding), On::Culprits).is_empty()
+    }
+
+    pub fn replay(&self, lab: &Lab, on: On) -> Result<Replay, Error> {
+        let finding = &self.stored.finding;
+        let subject = Subject::of(finding);
+        let retests = targets(lab, &subject, on).into_iter().map(|target| retest::on(lab, &subject, target));
+        let results: Vec<Retest> = retests.try_collect()?;
+        let [last_good, first_bad, fixed_in] = boundaries(&results);
+        Ok(Replay {
+            id: finding.id(),
+            title: crate::text::one_line(&finding.title()),
+            dir: self.dir.display().to_string(),
+            verdict: finding.verdict(),
+            status: results.iter().map(|result| result.status).min().unwrap_or(Status::Untested),
+            edited: self.stored.edited,
+            last_good,
+            first_bad,
+            fixed_in,
+            results,
+        })
+    }
+}
+
+impl Status {
+    pub const fn fails(self) -> bool {
+        matches!(self, Status::StillFailing | Status::Changed)
+    }
+}
+
+impl std::fmt::Display for Status {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Status::StillFailing => "still failing",
+            Status::Changed => "changed",
+            Status::Fixed => "fixed",
+            Status::Untested => "untested",
+        })
+    }
+}
+
+fn targets<'a>(lab: &'a Lab, subject: &Subject, on: On) -> Vec<&'a TargetInfo> {
+    let api = match subject.kind() {
+        Culprit::OpenClDriver | Culprit::OfflineCompiler => warpsmith_oracle::Api::OpenCl,
+        Culprit::FrontEnd => warpsmith_oracle::Api::Glsl,
+        Culprit::VulkanDriver => warpsmith_oracle::Api::Vulkan,
+    };
+    let is_wanted = |info: &&TargetInfo| {
+        info.api == api && (on == On::AnyTarget || info.id.family() == subject.culprit.family())
+    };
+    lab.targets().iter().filter(is_wanted).sorted_by_key(|info| version(&info.id)).collect()
+}
+
+/// The numbers in an id, less its model.
+fn version(id: &TargetId) -> Vec<u64> {
+    let versioned = id.as_str().split('/').next().unwrap_or_default();
+    let numbers = versioned[id.family().len()..].split(|c: char| !c.is_ascii_digit());
+    numbers.filter_map(|number| number.parse().ok()).collect()
+}
+
+/// The last good version, the first bad one, and the one that fixed it. `results` are oldest first.
+fn boundaries(results: &[Retest]) -> [Option<TargetId>; 3] {
+    let having =
+        |status| results.iter().filter(move |result| result.status == status).map(|result| &result.target);
+    let (Some(first), Some(last)) =
+        (having(Status::StillFailing).next(), having(Status::StillFailing).next_back())
+    else {
+        return [None, None, None];
+    };
+    let good = having(Status::Fixed).filter(|id| id.family() == first.family());
+    let last_good = good.clone().rfind(|id| version(id) < version(first));
+    [last_good, Some(first), good.into_iter().find(|id| version(id) > version(last))]
+        .map(Option::<&TargetId>::cloned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_are_numbers_and_bound_the_fault() {
+        use Status::*;
+        let given = [
+            ("pocl-10.0", Fixed),
+            ("pocl-3.1", Fixed),
+            ("pocl-7.1", StillFailing),
+            ("pocl-5.0", Fixed),
+            ("pocl-6.0", StillFailing),
+        ];
+        let results =
+            given.map(|(id, status)| Retest { target: TargetId::new(id), status, tries: 1, detail: None });
+        let results = results.into_iter().sorted_by_key(|result| version(&result.target)).collect_vec();
+        assert_eq!(
+            boundaries(&results),
+            ["pocl-5.0", "pocl-6.0", "pocl-10.0"].map(|id| Some(TargetId::new(id)))
+        );
+        assert_eq!(version(&TargetId::new("nvidia-vulkan-580.178/h100")), [580, 178]);
+    }
+}

@@ -1,0 +1,99 @@
+//! `repro.c`, which shows a driver's fault; and `run.c`, which runs what a front end made.
+
+use warpsmith_gen::Language;
+use warpsmith_gen::case::Origin;
+use warpsmith_oracle::{Outcome, TargetInfo, Verdict};
+
+use super::subject::{Culprit, Subject};
+use crate::host::{Api, Goal, Host, Module};
+use crate::text::shell_word;
+
+/// What Oclgrind prints when it gives up on a kernel, and when the kernel is at fault.
+const FATAL: &[&str] = &["OCLGRIND FATAL ERROR"];
+const UNDEFINED: &[&str] =
+    &["data race", "Invalid ", "Unaligned", "divergence", "without waiting", "Index (", "ninitialized"];
+
+/// There is none for a shader of which no module was made.
+pub fn c(subject: &Subject) -> Option<Vec<u8>> {
+    let (finding, case) = (subject.finding, &*subject.case);
+    let driver = subject.info(finding.route().last());
+    let api = match (case.language, subject.kind()) {
+        (Language::OpenCl, _) => Api::OpenCl,
+        (_, Culprit::FrontEnd) => Api::VulkanFromFile(Module::of(&finding.failure, &case.launch)?),
+        _ => Api::Vulkan(Module::of(&finding.failure, &case.launch)?),
+    };
+    let complaints = match (&finding.failure.outcome, finding.verdict()) {
+        (_, Verdict::Undefined) => UNDEFINED,
+        (Outcome::Crashed { .. }, _) if finding.failure.log.contains(FATAL[0]) => FATAL,
+        _ => &[],
+    };
+    let ran_on_gpu = subject.goal() == Goal::Run && driver.is_some_and(|driver| driver.hardware);
+    let host = Host {
+        heading: heading(subject, driver),
+        case,
+        api,
+        goal: subject.goal(),
+        culprit: driver,
+        may_refuse: subject.may_refuse(),
+        safe_on_gpu: case.origin == Origin::Generated || ran_on_gpu,
+        bundle: false,
+        complaints,
+        seconds: subject.seconds(),
+    };
+    Some(host.render().into_bytes())
+}
+
+fn heading(subject: &Subject, driver: Option<&TargetInfo>) -> Vec<String> {
+    let mut lines = vec![subject.finding.title(), String::new()];
+    if subject.kind() == Culprit::FrontEnd {
+        lines.push(
+            "repro.sh builds this, to run shader.spv in the current folder and check its results.".into(),
+        );
+        return lines;
+    }
+    lines.extend(commands(subject).into_iter().map(|command| format!("    {command}")));
+    lines.push(String::new());
+    lines.push(
+        "`./repro NAME` picks a device by words of its name or its driver's. Exit status 0: the driver is"
+            .into(),
+    );
+    lines.push(
+        "right; 2: it could not be tried; else it is wrong. REPRO_SECONDS=0 lifts the time limit.".into(),
+    );
+    if let Some(selection) = driver.and_then(selection) {
+        lines.push(format!("If the system does not list the driver, set {selection}"));
+    }
+    lines
+}
+
+/// How to build and run `repro.c`.
+pub fn commands(subject: &Subject) -> [String; 2] {
+    let library = if subject.case.language == Language::OpenCl { "OpenCL" } else { "vulkan" };
+    let driver = subject.info(subject.finding.route().last());
+    // A library that is given by its path is one that the loader may not find by itself.
+    let unlisted =
+        driver.filter(|driver| driver.setup.library.as_ref().is_some_and(|file| is_unlisted(file)));
+    let settings = unlisted.and_then(selection).into_iter().chain(driver.into_iter().flat_map(environment));
+    [
+        format!("cc repro.c -l{library} -o repro"),
+        settings.map(|setting| setting + " ").collect::<String>() + "./repro",
+    ]
+}
+
+fn is_unlisted(library: &str) -> bool {
+    library.contains('/') && !library.starts_with("/usr/share/vulkan/")
+}
+
+/// The variables that a target needs, each as a shell assignment.
+pub fn environment(target: &TargetInfo) -> impl Iterator<Item = String> {
+    let is_name = |name: &String| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let variables = target.setup.environment.iter().filter(move |(name, _)| is_name(name));
+    variables.map(|(name, value)| format!("{name}={}", shell_word(value)))
+}
+
+/// The assignment that makes the loader see this driver alone.
+pub fn selection(driver: &TargetInfo) -> Option<String> {
+    let variable =
+        if driver.api == warpsmith_oracle::Api::OpenCl { "OCL_ICD_VENDORS" } else { "VK_DRIVER_FILES" };
+    Some(format!("{variable}={}", shell_word(driver.setup.library.as_ref()?)))
+}

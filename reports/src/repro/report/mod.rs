@@ -1,0 +1,233 @@
+//! `report.md`, which can be pasted into a driver's tracker as it is: first what goes wrong, then
+//! how to see it, then where it was seen.
+
+mod launch;
+
+use itertools::Itertools;
+use warpsmith_gen::Language;
+use warpsmith_gen::case::Demand;
+use warpsmith_oracle::target::spirv;
+use warpsmith_oracle::{Attempt, Outcome, Route, Stage, TargetInfo, Verdict};
+
+use super::subject::{Culprit, Subject, source_name};
+use super::{program, script};
+use crate::host::Goal;
+use crate::text::{self, code_block, code_span, excerpt, printable};
+
+/// The heading that ends the account of the fault itself.
+pub const REPRODUCING: &str = "## To reproduce";
+
+/// `files` are the runnable ones that lie beside the report.
+pub fn markdown(subject: &Subject, files: &[&str]) -> String {
+    let (finding, case) = (subject.finding, &subject.case);
+    let language = if case.language == Language::OpenCl { "c" } else { "glsl" };
+    let mut blocks = vec![format!("# {}", text::markdown(&finding.title())), lead(subject)];
+    blocks.push(code_block(language, &excerpt(&printable(&case.source), 150)));
+    blocks.extend([launch::settings(subject), launch::wrong_values(subject)]);
+    blocks.extend(evidence(&finding.failure));
+    let clauses =
+        finding.clauses.iter().chain(case.launch.label.iter().filter_map(|label| label.clause.as_ref()));
+    let clauses = clauses.unique().map(|clause| text::markdown(clause)).join("; ");
+    blocks
+        .extend((!clauses.is_empty()).then(|| format!("Specification: {}.", clauses.trim_end_matches('.'))));
+    blocks.extend(finding.caveats.iter().map(|caveat| format!("Note: {}", text::markdown(caveat))));
+    blocks.push(REPRODUCING.into());
+    blocks.extend(reproducing(subject, files));
+    blocks.extend([
+        "## Where it was seen".into(),
+        environment(subject),
+        elsewhere(subject),
+        assembly(subject),
+    ]);
+    blocks.push(format!(
+        "Found and reduced by Warpsmith {}; finding {}.",
+        env!("CARGO_PKG_VERSION"),
+        finding.id()
+    ));
+    blocks.retain(|block| !block.is_empty());
+    blocks.join("\n\n") + "\n"
+}
+
+/// Expected and actual, in a sentence or two.
+fn lead(subject: &Subject) -> String {
+    let (finding, label) = (subject.finding, subject.case.launch.label.as_ref());
+    let who = text::markdown(subject.culprit.as_str());
+    let what = if subject.case.language == Language::OpenCl { "kernel" } else { "shader" };
+    let during = match (subject.stage(), subject.case.language) {
+        (Some(Stage::Link), Language::OpenCl) => "creating this kernel, after a successful build".into(),
+        (Some(Stage::Link), Language::Glsl) => "creating the pipeline for this shader".into(),
+        (Some(Stage::Run), _) => format!("launching or running this {what}"),
+        _ => format!("compiling this {what}"),
+    };
+    let remedy = if subject.may_refuse() { "It may refuse it, but should not die." } else { "It is valid." };
+    match (finding.verdict(), &finding.failure.outcome) {
+        (Verdict::WrongValue, _) if subject.kind() == Culprit::FrontEnd => {
+            format!("The SPIR-V that {who} makes of this shader computes a wrong value.")
+        }
+        (Verdict::WrongValue, _) => format!("{who} computes a wrong value in this {what}."),
+        (Verdict::Undefined, _) => {
+            format!("This {what} is itself at fault, as {who} reports. No driver is to blame.")
+        }
+        (_, Outcome::Crashed { cause, .. }) => {
+            format!("{who} crashes ({}) while {during}. {remedy}", code_span(cause))
+        }
+        (_, Outcome::TimedOut { .. }) => format!("{who} never finishes {during}. {remedy}"),
+        (Verdict::RejectsValid, _) => format!("{who} gives an error while {during}, which is valid."),
+        (Verdict::AcceptsInvalid, _) => {
+            let line =
+                label.and_then(|label| label.line).map(|line| format!(" on line {line}")).unwrap_or_default();
+            let rule =
+                label.map(|label| format!(" ({}{line})", text::markdown(&label.rule))).unwrap_or_default();
+            let refusal = label.is_some_and(|label| label.demands == Demand::MustReject);
+            let owed = if refusal { "an error" } else { "a warning or an error" };
+            format!("{who} accepts this invalid {what}{rule}. The specification requires {owed}.")
+        }
+        (_, Outcome::InvalidSpirv { .. }) => {
+            format!("{who} reports success, and its SPIR-V fails validation.")
+        }
+        (Verdict::Rejected, _) => format!("Every compiler that was tried refuses this {what}."),
+        (_, Outcome::Rejected { .. }) => {
+            format!(
+                "{who} refuses this {what}, and others accept it. The specification is not known to forbid either."
+            )
+        }
+        _ => format!("{who} and others differ on this {what}. None is shown to be wrong."),
+    }
+}
+
+/// What the culprit said, and where it died.
+fn evidence(failure: &Attempt) -> Vec<String> {
+    let quoted = |title: &str, text: &str| {
+        let text = excerpt(printable(text.as_bytes()).trim(), 25);
+        (!text.is_empty()).then(|| format!("{title}:\n\n{}", code_block("text", &text)))
+    };
+    let backtrace = match &failure.outcome {
+        Outcome::Crashed { frames, .. } => {
+            frames.iter().zip(0..).map(|(frame, at)| format!("#{at} {frame}")).join("\n")
+        }
+        _ => String::new(),
+    };
+    let unlogged = failure.undefined.iter().filter(|fault| !failure.log.contains(*fault)).join("\n");
+    let parts = [quoted("Log", &failure.log), quoted("Backtrace", &backtrace), quoted("Observed", &unlogged)];
+    parts.into_iter().flatten().collect()
+}
+
+fn reproducing(subject: &Subject, files: &[&str]) -> Vec<String> {
+    let shell = |lines: &[String]| code_block("sh", &printable(lines.join("\n").as_bytes()));
+    let driver = subject.info(subject.finding.route().last());
+    let mut blocks = Vec::new();
+    if files.contains(&"repro.sh") {
+        let commands = script::commands(subject);
+        blocks.push(shell(&commands[..1]));
+        blocks.push(script_remarks(subject));
+        blocks
+            .extend((commands.len() > 1).then(|| format!("It compiles with:\n\n{}", shell(&commands[1..]))));
+    } else if files.contains(&"repro.c") {
+        blocks.push(shell(&program::commands(subject)));
+        let selection = driver.and_then(program::selection).map(|setting| code_span(&setting));
+        let selection =
+            selection.map(|setting| format!(" {setting} selects a driver that the system does not list."));
+        blocks.push(format!(
+            "The attached `repro.c` needs nothing else, and exits 0 where the driver is right. \
+             `./repro NAME` picks another device.{}",
+            selection.unwrap_or_default()
+        ));
+    }
+    let also = [("piglit.cl", "for piglit: `cl-program-tester piglit.cl`"), ("repro.amber", "for Amber")];
+    let also = also.iter().filter(|(name, _)| files.contains(name));
+    blocks.extend(also.map(|(name, purpose)| format!("`{name}` is the same test {purpose}.")));
+    blocks
+}
+
+fn script_remarks(subject: &Subject) -> String {
+    let run = if subject.goal() == Goal::Run { ", and `run.c`, which runs the module on Vulkan" } else { "" };
+    let library = match subject.culprit.family() {
+        "naga" => {
+            " It has cargo build the library with `compile.rs`; `sh repro.sh PATH` takes a checkout.".into()
+        }
+        "shaderc" => format!(
+            " The fault was seen in the library, of which `glslc` is the command; `sh repro.sh {}` builds that very \
+             release with cargo and `compile.rs`.",
+            script::SHADERC_CRATE
+        ),
+        _ => " `sh repro.sh PATH` tries another build.".into(),
+    };
+    let source = source_name(subject.case.language);
+    format!(
+        "The attached script needs `{source}` beside it{run}. It exits 0 where the compiler is right.{library}"
+    )
+}
+
+fn environment(subject: &Subject) -> String {
+    let finding = subject.finding;
+    let named = |info: &TargetInfo| format!("{} {}", info.id.family(), info.version);
+    let mut rows = Vec::new();
+    rows.extend(
+        finding.route().front_end().and_then(|id| subject.info(id)).map(|info| ("Front end", named(info))),
+    );
+    let last = subject.info(finding.route().last());
+    if let Some(info) = last.filter(|info| finding.route().front_end() != Some(&info.id)) {
+        let role = if subject.kind() == Culprit::OfflineCompiler { "Compiler" } else { "Driver" };
+        rows.extend([(role, named(info)), ("Device", info.device.clone())]);
+    }
+    rows.extend(
+        last.into_iter().flat_map(|info| [("OS", info.setup.os.clone()), ("CPU", info.setup.cpu.clone())]),
+    );
+    let rate = finding.repro_rate;
+    rows.push(("Fails", format!("{} of {} tries, each in a new process", rate.failures, rate.tries)));
+    let level = match finding.route() {
+        Route::OpenCl(_) => "With -cl-opt-disable",
+        Route::Glsl { .. } => "Without optimisation",
+    };
+    rows.extend(
+        finding.needs_optimisation.map(|hidden| (level, if hidden { "right" } else { "still fails" }.into())),
+    );
+    rows.retain(|(_, value)| !value.is_empty());
+    rows.iter().map(|(label, value)| format!("- {label}: {}", text::markdown(value))).join("\n")
+}
+
+/// The other routes, by what became of the case on each.
+fn elsewhere(subject: &Subject) -> String {
+    let finding = subject.finding;
+    let result = |attempt: &Attempt, verdict: Verdict| match (&attempt.outcome, verdict) {
+        (Outcome::Unsupported { .. }, _) => None,
+        _ if verdict.blames() && verdict == finding.verdict() => Some((1, "Also fails on".to_owned())),
+        _ if verdict.blames() => Some((2, format!("Fails otherwise ({verdict}) on"))),
+        (Outcome::Rejected { .. }, _) => Some((3, "Refused by".into())),
+        (Outcome::Accepted, _) if subject.goal() == Goal::Run => {
+            Some((4, "Compiled, and not run, by".into()))
+        }
+        _ if finding.verdict().blames() => Some((0, "Right on".into())),
+        (Outcome::Ran(_), _) => Some((0, "Ran on".into())),
+        _ => Some((0, "Accepted by".into())),
+    };
+    let mut results: Vec<_> = finding
+        .others
+        .iter()
+        .filter_map(|(attempt, verdict)| Some((result(attempt, *verdict)?, attempt.route.to_string())))
+        .collect();
+    let tried = |id: &&_| {
+        finding.others.iter().any(|(attempt, _)| attempt.route.to_string().contains(&format!("{id}")))
+    };
+    let untried = finding.culprits.iter().filter(|id| *id != subject.culprit && !tried(id));
+    results.extend(untried.map(|id| ((1, "Also fails on".into()), id.to_string())));
+    let groups = results.into_iter().sorted().dedup().chunk_by(|(result, _)| result.clone());
+    let line = |((_, label), routes): ((_, String), Vec<String>)| {
+        format!("{label} {}.", text::markdown(&routes.join(", ")))
+    };
+    groups
+        .into_iter()
+        .map(|(result, routes)| line((result, routes.map(|(_, route)| route).collect())))
+        .join(" ")
+}
+
+/// A short module is worth having in the tracker.
+fn assembly(subject: &Subject) -> String {
+    let text = subject.finding.failure.spirv.as_deref().and_then(spirv::disassemble);
+    let block = text
+        .filter(|text| text.lines().count() <= 200)
+        .map(|text| code_block("text", &printable(text.as_bytes())));
+    block
+        .map(|block| format!("<details><summary>SPIR-V</summary>\n\n{block}\n\n</details>"))
+        .unwrap_or_default()
+}

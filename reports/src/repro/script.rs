@@ -1,0 +1,165 @@
+//! `repro.sh`, which shows the fault of a compiler that is a command or a library.
+
+use std::path::Path;
+
+use askama::Template;
+use bstr::ByteSlice;
+use itertools::Itertools;
+use warpsmith_gen::Launch;
+use warpsmith_gen::capabilities::SpirvVersion;
+use warpsmith_oracle::target::front_end::{self, Dialect};
+use warpsmith_oracle::target::{fill_placeholders, spirv};
+use warpsmith_oracle::{Route, Verdict};
+
+use super::program::environment;
+use super::scrub::SOME_FOLDER;
+use super::subject::{Culprit, Subject, source_name};
+use crate::host::Goal;
+use crate::text::{one_line, shell_word};
+
+/// The release of the crate that bundles the shaderc which the lab links.
+pub const SHADERC_CRATE: &str = "shaderc@0.10.1";
+
+/// Every string is ready for the shell.
+#[derive(Template)]
+#[template(path = "repro.sh.txt")]
+struct Script {
+    title: String,
+    culprit: String,
+    default_compiler: String,
+    environment: Vec<String>,
+    source: &'static str,
+    /// An offline compiler's, or glslc's.
+    arguments: String,
+    front_end: Option<FrontEnd>,
+    goal: Goal,
+    may_refuse: bool,
+    seconds: u64,
+}
+
+struct FrontEnd {
+    glslang_flags: String,
+    library: Option<&'static str>,
+    crate_features: &'static str,
+    validator_flags: Option<String>,
+    runs: bool,
+}
+
+struct Library {
+    name: &'static str,
+    features: &'static str,
+    caller: &'static str,
+}
+
+const LIBRARIES: [Library; 2] = [
+    Library { name: "naga", features: r#""glsl-in", "spv-out""#, caller: include_str!("../../host/naga.rs") },
+    Library {
+        name: "shaderc",
+        features: r#""build-from-source""#,
+        caller: include_str!("../../host/shaderc.rs"),
+    },
+];
+
+fn library(subject: &Subject) -> Option<&'static Library> {
+    LIBRARIES.iter().find(|library| library.name == subject.culprit.family())
+}
+
+/// `compile.rs`, for a front end that is a library.
+pub fn library_caller(subject: &Subject) -> Option<Vec<u8>> {
+    library(subject).map(|library| library.caller.into())
+}
+
+pub fn offline(subject: &Subject) -> Option<Vec<u8>> {
+    render(subject, None)
+}
+
+pub fn front_end(subject: &Subject) -> Option<Vec<u8>> {
+    let launch = launch_as_compiled(subject);
+    let scalar =
+        if subject.case.source.contains_str("scalar_block_layout") { " --scalar-block-layout" } else { "" };
+    let minor = spirv::minors(launch.spirv?).1;
+    let front_end = FrontEnd {
+        glslang_flags: flags(subject, Dialect::Glslang)?,
+        library: library(subject).map(|library| library.name),
+        crate_features: library(subject).map_or("", |library| library.features),
+        validator_flags: (subject.finding.verdict() == Verdict::InvalidSpirv)
+            .then(|| format!("--target-env vulkan1.{minor}{scalar}")),
+        runs: subject.goal() == Goal::Run,
+    };
+    render(subject, Some(front_end))
+}
+
+fn render(subject: &Subject, front_end: Option<FrontEnd>) -> Option<Vec<u8>> {
+    let (finding, info) = (subject.finding, subject.info(subject.culprit)?);
+    let script = Script {
+        title: one_line(&finding.title()),
+        culprit: one_line(&format!("{} {}", info.device, info.version)),
+        default_compiler: shell_word(&default_compiler(subject)?),
+        environment: environment(info).collect(),
+        source: source_name(subject.case.language),
+        arguments: if front_end.is_some() {
+            flags(subject, Dialect::Glslc)?
+        } else {
+            offline_arguments(subject)?
+        },
+        front_end,
+        goal: subject.goal(),
+        may_refuse: subject.may_refuse(),
+        seconds: subject.seconds(),
+    };
+    script.render().ok().map(String::into_bytes)
+}
+
+/// A command's own name. glslc is shaderc's command, and spares the reader a long build.
+fn default_compiler(subject: &Subject) -> Option<String> {
+    let info = subject.info(subject.culprit)?;
+    Some(match (info.setup.command.first(), subject.culprit.family()) {
+        (Some(program), _) => Path::new(program).file_name()?.to_string_lossy().into_owned(),
+        (None, "naga") => format!("naga@{}", info.version),
+        (None, _) => "glslc".into(),
+    })
+}
+
+/// How to run the script on the culprit, and then the compiler's own command where it has one.
+pub fn commands(subject: &Subject) -> Vec<String> {
+    let program = subject.info(subject.culprit).and_then(|info| info.setup.command.first());
+    let elsewhere = program.filter(|program| program.starts_with(SOME_FOLDER));
+    let script = format!("sh repro.sh {}", elsewhere.map(|program| shell_word(program)).unwrap_or_default());
+    let dialect = match subject.culprit.family() {
+        "glslang" => Some(Dialect::Glslang),
+        "naga" => None,
+        _ => Some(Dialect::Glslc),
+    };
+    let arguments = match subject.kind() {
+        Culprit::OfflineCompiler => offline_arguments(subject),
+        _ => dialect
+            .and_then(|dialect| flags(subject, dialect))
+            .map(|flags| flags + " -o shader.spv shader.comp"),
+    };
+    let own =
+        default_compiler(subject).zip(arguments).map(|(name, rest)| format!("{} {rest}", shell_word(&name)));
+    [script.trim_end().to_owned()].into_iter().chain(own).collect()
+}
+
+fn offline_arguments(subject: &Subject) -> Option<String> {
+    let template = subject.info(subject.culprit)?.setup.command.get(1..)?;
+    let source = source_name(subject.case.language);
+    let words = fill_placeholders(template, &subject.case.launch.options, source, "output")?;
+    Some(words.iter().map(|word| shell_word(word)).join(" "))
+}
+
+fn flags(subject: &Subject, dialect: Dialect) -> Option<String> {
+    let Route::Glsl { optimisation, .. } = subject.finding.route() else { return None };
+    let flags = front_end::arguments(dialect, &launch_as_compiled(subject), *optimisation).ok()?;
+    Some(flags.iter().map(|flag| shell_word(flag)).join(" "))
+}
+
+/// With the SPIR-V version that the lab chose: the newest that the whole route takes.
+fn launch_as_compiled(subject: &Subject) -> Launch {
+    let (launch, failure) = (&subject.case.launch, &subject.finding.failure);
+    let on_route = failure.route.front_end().into_iter().chain([failure.route.last()]);
+    let newest = on_route.filter_map(|id| subject.info(id)?.capabilities.spirv).min();
+    let made = failure.spirv.as_deref().filter(|words| words.len() > 1).map(spirv::version);
+    let spirv = launch.spirv.or(made).or(newest).or(Some(SpirvVersion::V1_6));
+    Launch { options: launch.options.clone(), spirv, ..Launch::default() }
+}

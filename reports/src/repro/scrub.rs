@@ -1,0 +1,85 @@
+//! Takes what is private to this machine out of a finding: its name and its folders. The kernel and
+//! its options are the user's, and stay as they are.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use warpsmith_oracle::{Attempt, Finding, Outcome, TargetInfo};
+
+/// What stands for the folder of a file that the reader must supply.
+pub const SOME_FOLDER: &str = "/path/to/";
+
+/// Top-level folders that are the same on every installation.
+const SYSTEM: [&str; 6] = ["usr", "lib", "lib64", "bin", "etc", "dev"];
+
+/// The folders of an absolute path, with what comes before it and the first of them.
+static FOLDERS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(^|-I|[^\w./])/([\w.+@~-]+)/(?:[\w.+@~-]*/)*").expect("a valid pattern"));
+
+pub fn scrubbed(finding: &Finding) -> Finding {
+    let hosts = finding.targets.iter().map(|target| &target.host).filter(|host| !host.is_empty());
+    let hosts: Vec<Regex> =
+        hosts.filter_map(|host| Regex::new(&format!(r"\b{}\b", regex::escape(host))).ok()).collect();
+    let scrub = |text: &mut String| {
+        *text = without_folders(text, "");
+        for host in &hosts {
+            *text = host.replace_all(text, "HOST").into_owned();
+        }
+    };
+    let mut finding = finding.clone();
+    finding.targets.iter_mut().for_each(scrub_target);
+    finding.summary = without_folders(&finding.summary, "");
+    finding.caveats.iter_mut().for_each(|caveat| *caveat = without_folders(caveat, ""));
+    let attempts = finding.others.iter_mut().map(|(attempt, _)| attempt).chain([&mut finding.failure]);
+    attempts.flat_map(texts).for_each(scrub);
+    finding
+}
+
+fn texts(attempt: &mut Attempt) -> Vec<&mut String> {
+    let mut texts = vec![&mut attempt.log];
+    texts.extend(&mut attempt.undefined);
+    texts.extend(attempt.diagnostics.iter_mut().map(|diagnostic| &mut diagnostic.message));
+    match &mut attempt.outcome {
+        Outcome::Crashed { cause, frames, .. } => texts.extend(frames.iter_mut().chain([cause])),
+        Outcome::InvalidSpirv { complaint: text } | Outcome::Unsupported { reason: text } => texts.push(text),
+        _ => {}
+    }
+    texts
+}
+
+fn scrub_target(target: &mut TargetInfo) {
+    target.host.clear();
+    target.device_uuid = None;
+    let setup = &mut target.setup;
+    let texts = setup.library.iter_mut().chain(setup.environment.values_mut()).chain(&mut setup.command);
+    for text in texts.chain([&mut target.device]) {
+        *text = without_folders(text, SOME_FOLDER);
+    }
+}
+
+/// Only what starts in a folder that exists is a path: `a /b/ c` in a quoted kernel is not.
+fn without_folders(text: &str, instead: &str) -> String {
+    let home = std::env::home_dir().filter(|home| home.parent().is_some());
+    // A home folder may have spaces in its name.
+    let text = home.map_or(text.into(), |home| text.replace(&format!("{}/", home.display()), "/home/"));
+    let replace = |found: &Captures| {
+        let private = !SYSTEM.contains(&&found[2]) && Path::new("/").join(&found[2]).is_dir();
+        if private { format!("{}{instead}", &found[1]) } else { found[0].to_owned() }
+    };
+    FOLDERS.replace_all(&text, replace).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn private_folders_go_and_all_else_stays() {
+        let log = "error: /tmp/lab-x1/AB/k.cl:2:5: a /b/ c // see (/home/ann/lib/x.so+0x1) /usr/lib/y.so";
+        assert_eq!(without_folders(log, ""), "error: k.cl:2:5: a /b/ c // see (x.so+0x1) /usr/lib/y.so");
+        let library = without_folders("/home/ann/lib/libpocl.so.2", SOME_FOLDER);
+        assert_eq!(library, "/path/to/libpocl.so.2");
+        assert_eq!(without_folders(&library, SOME_FOLDER), library);
+    }
+}
