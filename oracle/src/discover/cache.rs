@@ -16,7 +16,7 @@ use super::places;
 use crate::target::{Description, Spec};
 
 /// To be raised whenever a target describes itself differently.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// How the names of the variables that drivers and loaders read begin.
 const VARIABLES: [&str; 20] = [

@@ -17,10 +17,19 @@ use crate::{Attempt, Judgement, Outcome, Stage, Verdict};
 /// Drivers built on llvmpipe end every loop after 65,535 rounds, so any kernel finishes on them.
 const LOOP_LIMITERS: [&str; 2] = ["rusticl", "lavapipe"];
 
+/// The most work-items of a launch whose size cannot be why a simulation does not end.
+const SMALL_LAUNCH: f64 = 64.0;
+
 /// What all the attempts at one case amount to together, and who is to blame.
 pub fn judge(case: &Case, attempts: &[Attempt]) -> Judgement {
     let blameless = |verdict| Judgement { verdict, culprits: BTreeSet::new() };
-    let verdicts = attempts.iter().map(|attempt| judge_one(case, attempt)).collect_vec();
+    let judge_each = |attempt| match judge_one(case, attempt) {
+        Verdict::Agree if one::outlasted_simulator(attempt) && defeats_every_driver(case, attempts) => {
+            Verdict::Hang
+        }
+        verdict => verdict,
+    };
+    let verdicts = attempts.iter().map(judge_each).collect_vec();
     let verdict = verdicts.iter().copied().min().unwrap_or(Verdict::Agree);
     if verdict == Verdict::Undefined || never_ends(case, attempts) {
         return blameless(Verdict::Undefined);
@@ -39,6 +48,15 @@ pub fn judge(case: &Case, attempts: &[Attempt]) -> Judgement {
         _ if first_difference(case, attempts).is_some() => Verdict::Portability,
         _ => Verdict::Agree,
     })
+}
+
+/// Whether a small launch crashes some target and ends on none, so that the simulator is stuck
+/// rather than slow.
+fn defeats_every_driver(case: &Case, attempts: &[Attempt]) -> bool {
+    let outcomes = || attempts.iter().map(|attempt| &attempt.outcome);
+    case.launch.global.iter().map(|&size| f64::from(size)).product::<f64>() <= SMALL_LAUNCH
+        && outcomes().any(|outcome| matches!(outcome, Outcome::Crashed { .. }))
+        && !outcomes().any(|outcome| matches!(outcome, Outcome::Ran(_)))
 }
 
 /// Whether the kernel itself is what does not finish: drivers of two families ran out of time

@@ -4,7 +4,8 @@ use warpsmith_gen::Case;
 use warpsmith_gen::case::{Demand, Origin};
 
 use crate::diagnostic::Severity;
-use crate::{Attempt, Outcome, Verdict};
+use crate::target::opencl::oclgrind;
+use crate::{Attempt, Outcome, Stage, Verdict};
 
 /// What one attempt amounts to by itself. A refusal that nothing shows to be wrong is
 /// [`Verdict::Rejected`], and an unsupported case [`Verdict::Agree`].
@@ -12,6 +13,7 @@ pub fn judge_one(case: &Case, attempt: &Attempt) -> Verdict {
     let by_outcome = match &attempt.outcome {
         _ if !attempt.undefined.is_empty() => Verdict::Undefined,
         Outcome::Crashed { .. } => Verdict::Crash,
+        Outcome::TimedOut { .. } if outlasted_simulator(attempt) => Verdict::Agree,
         Outcome::TimedOut { .. } => Verdict::Hang,
         Outcome::InvalidSpirv { .. } => Verdict::InvalidSpirv,
         // Any warning may become a refusal under -Werror, and a compiler may warn of anything.
@@ -32,6 +34,11 @@ pub fn judge_one(case: &Case, attempt: &Attempt) -> Verdict {
 /// Whether the source got past its compiler, whatever a Vulkan driver then made of the module.
 pub(super) fn was_accepted(attempt: &Attempt) -> bool {
     attempt.spirv.is_some() || matches!(attempt.outcome, Outcome::Accepted | Outcome::Ran(_))
+}
+
+/// Simulation is thousands of times slower than a device, so a sound kernel may well take too long.
+pub(super) fn outlasted_simulator(attempt: &Attempt) -> bool {
+    attempt.outcome == Outcome::TimedOut { stage: Stage::Run } && attempt.target.family() == oclgrind::FAMILY
 }
 
 fn demand(case: &Case) -> Demand {

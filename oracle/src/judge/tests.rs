@@ -87,6 +87,15 @@ fn undefined_comes_first_and_crashes_go_with_hangs() {
 }
 
 #[test]
+fn the_simulator_is_excused_for_being_slow() {
+    let user = case(Origin::User, "", None, &[]);
+    let crashed =
+        on("a-1", Outcome::Crashed { stage: Stage::Run, cause: "SIGSEGV".into(), frames: Vec::new() });
+    assert_eq!(ruling(&user, &[on("oclgrind-21.10", STUCK), ran("b-1", [0.0; 3])]), "agree");
+    assert_eq!(ruling(&user, &[on("oclgrind-21.10", STUCK), crashed]), "crash a-1 oclgrind-21.10");
+}
+
+#[test]
 fn a_kernel_that_ends_nowhere_is_itself_at_fault() {
     let user = case(Origin::User, "", None, &[]);
     let mut attempts = vec![on("a-1", STUCK), on("b-1", STUCK), ran("rusticl-22.3", [0.0; 3])];

@@ -7,7 +7,7 @@ use warpsmith_gen::case::{Arg, Optimisation, Origin};
 use warpsmith_gen::{Capabilities, Case, Feature, Launch};
 
 use super::pool::{Pool, Warmth};
-use super::{Deadlines, Lab};
+use super::{Audit, Deadlines, Lab};
 use crate::outcome::Timing;
 use crate::target::opencl::oclgrind;
 use crate::target::{Answer, Job, Refusal};
@@ -96,6 +96,17 @@ impl<'a> Chain<'a> {
             (self.attempt.spirv, self.attempt.slots) = (answer.spirv, answer.slots);
         }
         self.attempt.outcome = answer.outcome;
+        if pool.spec().kind.is_oclgrind() && self.case.origin == Origin::User { self.audit() } else { Ok(()) }
+    }
+
+    /// Looks for the faults of a user's kernel that Oclgrind misses in its ordinary mode.
+    fn audit(&mut self) -> Result<(), Error> {
+        if matches!(self.attempt.outcome, Outcome::Ran(_) | Outcome::Crashed { .. })
+            && self.attempt.undefined.is_empty()
+            && let Audit::Faults(faults) = self.lab.audit(self.case, self.deadlines.run)?
+        {
+            self.attempt.undefined = faults;
+        }
         Ok(())
     }
 

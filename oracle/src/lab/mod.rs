@@ -1,5 +1,6 @@
 //! The lab: the targets of this machine, each with its pool of workers.
 
+mod audit;
 mod chain;
 mod options;
 mod pool;
@@ -11,6 +12,7 @@ use itertools::{Itertools, iproduct};
 use warpsmith_gen::case::{Optimisation, Origin};
 use warpsmith_gen::{Capabilities, Case, Language};
 
+pub(crate) use self::audit::Audit;
 use self::chain::Chain;
 pub use self::options::{Deadlines, LabOptions};
 pub(crate) use self::pool::Pool;
@@ -27,6 +29,7 @@ pub struct Lab {
     seats: Vec<Seat>,
     pools: Vec<Pool>,
     validator: Pool,
+    auditors: Vec<Pool>,
     missing: Vec<Missing>,
 }
 
@@ -47,7 +50,8 @@ impl Lab {
         let unused = pools.iter().enumerate().filter(|(at, _)| seats.iter().all(|seat| seat.pool != *at));
         unused.for_each(|(_, pool)| pool.empty());
         let validator = Pool::new(Spec::new(Kind::Validator), None, None, &[]);
-        Ok(Lab { options, targets, seats, pools, validator, missing })
+        let auditors = audit::auditors(&pools);
+        Ok(Lab { options, targets, seats, pools, validator, auditors, missing })
     }
 
     pub fn options(&self) -> &LabOptions {
@@ -129,7 +133,7 @@ impl Lab {
 
     /// The CPU time of all workers so far, their starts and their children included.
     pub fn driver_cpu(&self) -> Duration {
-        self.pools.iter().chain([&self.validator]).map(Pool::cpu).sum()
+        self.pools.iter().chain([&self.validator]).chain(&self.auditors).map(Pool::cpu).sum()
     }
 
     /// A target, its pool, and its place among the devices of that pool's workers.

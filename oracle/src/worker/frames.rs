@@ -14,6 +14,8 @@ use super::trap;
 
 /// Code that the driver made from the kernel, whose addresses and file names mean nothing.
 const KERNEL_CODE: &str = "<compiled kernel>";
+/// The crates through which a worker calls a compiler. Their frames say nothing of the fault.
+const CALLERS: [&str; 5] = ["warpsmith_oracle", "cl3::", "3cl3", "ash::device::", "3ash6device"];
 const KEPT: usize = 32;
 
 pub struct Stack {
@@ -53,7 +55,8 @@ fn parse(text: &str, scratch: &Path) -> Stack {
     let places =
         stack.into_iter().map(|line| place(line).filter(|at| !Path::new(at.file).starts_with(scratch)));
     let named = places.map(|at| at.map_or(KERNEL_CODE.into(), |at| name(at, &mut tables)));
-    let mut frames = named.take_while(|frame| !frame.contains("warpsmith_oracle")).dedup().collect_vec();
+    let mut frames =
+        named.take_while(|frame| !CALLERS.iter().any(|caller| frame.contains(caller))).dedup().collect_vec();
     // How `abort` raises its signal says nothing of the fault.
     let raising = frames.iter().take_while(|frame| frame.contains("libc.so")).count();
     frames.drain(..raising.saturating_sub(1));
@@ -98,7 +101,13 @@ fn demangle(symbol: &str) -> String {
     let symbol = symbol.split_once('.').filter(|_| !symbol.contains('$')).map_or(symbol, |(name, _)| name);
     let options = DemangleOptions::new().no_params().no_return_type();
     let parsed = Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"));
-    parsed.and_then(|parsed| parsed.demangle_with_options(&options).ok()).unwrap_or_else(|| symbol.into())
+    let name = parsed.and_then(|parsed| parsed.demangle_with_options(&options).ok());
+    let name = name.as_deref().unwrap_or(symbol);
+    // So does the hash that ends a Rust function's name.
+    name.rsplit_once("::h")
+        .filter(|(_, hash)| hash.len() == 16 && u64::from_str_radix(hash, 16).is_ok())
+        .map_or(name, |(name, _)| name)
+        .into()
 }
 
 #[cfg(test)]

@@ -1,10 +1,13 @@
 //! The lab's handle on one worker process: how it is started, given a job, and ended.
 
+use std::env;
+use std::ffi::OsString;
 use std::io::{self, PipeReader};
 use std::os::fd::OwnedFd;
+use std::os::unix::fs::symlink;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
@@ -20,6 +23,8 @@ use crate::{Error, Outcome, Stage};
 
 /// Names a worker's private folder.
 pub const SCRATCH: &str = "WARPSMITH_SCRATCH";
+
+const SEARCH_PATH: &str = "LD_LIBRARY_PATH";
 
 /// Variables that send what drivers write to the private folder.
 const FOLDERS: [&str; 5] = [SCRATCH, "TMPDIR", "XDG_CACHE_HOME", "POCL_CACHE_DIR", "OCL_ICD_VENDORS"];
@@ -88,11 +93,14 @@ impl Worker {
         fcntl(&output, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
         // This link holds even after the executable has been replaced on disk.
         let mut command = Command::new(program.unwrap_or(Path::new("/proc/self/exe")));
-        command
-            .arg0(program.map_or_else(std::env::current_exe, |program| Ok(program.into()))?)
-            .arg(SUBCOMMAND);
+        command.arg0(program.map_or_else(env::current_exe, |program| Ok(program.into()))?).arg(SUBCOMMAND);
         command.env_remove("OCL_ICD_FILENAMES").envs(FOLDERS.map(|name| (name, scratch.path())));
         command.envs(SETTINGS).envs(&spec.env);
+        if link_runtime(spec, scratch.path())? {
+            let given = spec.env.get(SEARCH_PATH).map(OsString::from).or_else(|| env::var_os(SEARCH_PATH));
+            let folders = [scratch.path().into()].into_iter().chain(given.iter().flat_map(env::split_paths));
+            command.env(SEARCH_PATH, env::join_paths(folders).map_err(io::Error::other)?);
+        }
         command.stdin(OwnedFd::from(theirs)).stdout(printed.try_clone()?).stderr(printed);
         // In a group of its own, it is spared the terminal's Ctrl-C and can be killed with its children.
         let child = command.process_group(0).spawn()?;
@@ -142,6 +150,20 @@ impl Worker {
         }
         self.status
     }
+}
+
+/// A driver in a conda prefix needs that prefix's C++ runtime, but this executable would already
+/// have loaded the system's older one. Links the runtime into `folder`, and says whether there is one.
+fn link_runtime(spec: &Spec, folder: &Path) -> io::Result<bool> {
+    let library = PathBuf::from(spec.setup().library.unwrap_or_default());
+    let Some(prefix) = library.ancestors().find(|it| it.is_absolute() && it.join("conda-meta").is_dir())
+    else {
+        return Ok(false);
+    };
+    for name in ["libstdc++.so.6", "libgcc_s.so.1"] {
+        symlink(prefix.join("lib").join(name), folder.join(name))?;
+    }
+    Ok(true)
 }
 
 impl Drop for Worker {

@@ -5,6 +5,7 @@ use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
+use std::sync::mpsc;
 use std::{env, thread};
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
@@ -29,7 +30,13 @@ pub fn serve() -> io::Result<()> {
     let _ = fs::write("/proc/self/oom_score_adj", "1000");
     trap::install(&scratch)?;
     let watched = socket.try_clone()?;
-    let watcher = thread::spawn(move || die_with_the_lab(&watched, scratch));
+    let (started, wait) = mpsc::channel::<()>();
+    let watcher = thread::spawn(move || {
+        drop(started);
+        die_with_the_lab(&watched, scratch);
+    });
+    // A thread needs the dynamic linker's lock to start, and a driver may hang while loading.
+    let _ = wait.recv();
     let served = answer_requests(&socket);
     socket.shutdown(std::net::Shutdown::Both)?;
     let _ = watcher.join();

@@ -54,6 +54,8 @@ pub struct Watch<'a> {
     worker: &'a mut Worker,
     limits: &'a Limits<'a>,
     stage: Stage,
+    /// Whether the worker has named a stage. Until then, `stage` is the one expected.
+    entered: bool,
     /// The clock and the worker's CPU time when the stage began.
     began: (Instant, Duration),
     last_glance: Instant,
@@ -66,7 +68,17 @@ impl<'a> Watch<'a> {
     pub fn new(worker: &'a mut Worker, stage: Stage, limits: &'a Limits<'a>) -> Watch<'a> {
         let now = Instant::now();
         let (began, printed, spent) = ((now, worker.cpu), Vec::new(), Vec::new());
-        Watch { worker, limits, stage, began, last_glance: now, last_busy: now, printed, spent }
+        Watch {
+            worker,
+            limits,
+            stage,
+            entered: false,
+            began,
+            last_glance: now,
+            last_busy: now,
+            printed,
+            spent,
+        }
     }
 
     /// Sends `message`, and follows the worker through its stages until it answers or dies.
@@ -110,10 +122,10 @@ impl<'a> Watch<'a> {
     fn hear(&mut self, report: Report) -> Option<Ending> {
         self.worker.cpu = report.cpu;
         let Event::Entered(stage) = report.event else { return Some(Ending::Said(report.event)) };
-        if stage != self.stage {
+        if self.entered && stage != self.stage {
             self.close_stage();
-            self.stage = stage;
         }
+        (self.stage, self.entered) = (stage, true);
         None
     }
 

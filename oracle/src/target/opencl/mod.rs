@@ -6,6 +6,7 @@ mod launch;
 pub mod oclgrind;
 mod program;
 
+use std::ffi::{CStr, CString};
 use std::{env, fs};
 
 use opencl3::command_queue::CommandQueue;
@@ -59,8 +60,8 @@ pub fn open(Icd(library): &Icd) -> Result<Vec<Box<dyn Target>>, String> {
     let platforms = opencl3::platform::get_platforms().unwrap_or_default();
     let name = library.rsplit('/').next().unwrap_or_default();
     let file = fs::canonicalize(library).ok().or_else(|| command::loaded_library(name.split(".so").next()?));
-    if platforms.is_empty() && file.is_none() {
-        return Err(format!("{library} cannot be loaded, or finds no device"));
+    if let Some(complaint) = platforms.is_empty().then(|| why_unloadable(library)).flatten() {
+        return Err(complaint);
     }
     let mut drivers: Vec<Box<dyn Target>> = Vec::new();
     for platform in platforms {
@@ -73,6 +74,16 @@ pub fn open(Icd(library): &Icd) -> Result<Vec<Box<dyn Target>>, String> {
         }
     }
     Ok(drivers)
+}
+
+/// The dynamic linker's complaint, which the ICD loader keeps to itself.
+fn why_unloadable(library: &str) -> Option<String> {
+    let name = CString::new(library).ok()?;
+    // SAFETY: the name is a C string, and a failed `dlopen` leaves one for `dlerror` to return.
+    unsafe {
+        let failed = libc::dlopen(name.as_ptr(), libc::RTLD_LAZY).is_null();
+        failed.then(|| CStr::from_ptr(libc::dlerror()).to_string_lossy().into_owned())
+    }
 }
 
 impl Target for Driver {

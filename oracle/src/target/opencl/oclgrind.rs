@@ -45,9 +45,6 @@ pub fn interpret(answer: &mut Answer, printed: &str) {
         let cause = lines.get(at + 1).unwrap_or(&lines[at]).trim().to_owned();
         answer.outcome = Outcome::Crashed { stage, cause, frames: Vec::new() };
     }
-    if answer.outcome == (Outcome::TimedOut { stage: Stage::Run }) {
-        answer.outcome = Outcome::Unsupported { reason: "the kernel is too long to simulate".into() };
-    }
 }
 
 fn is_report(message: &[&str]) -> bool {
@@ -55,9 +52,12 @@ fn is_report(message: &[&str]) -> bool {
         && message.iter().any(|line| line.trim_start().starts_with("Kernel:"))
 }
 
-/// What went wrong and on which lines, without the address, which differs between work-items.
+/// What went wrong and on which lines, without the address or index, which differs between work-items.
 fn summary(message: &[&str]) -> String {
-    let what = message[0].split(" address 0x").next().unwrap_or_default();
+    let what = match message[0] {
+        first if first.starts_with("Index (") => "Index exceeds static array size",
+        first => first.split(" address 0x").next().unwrap_or_default(),
+    };
     let lines = message.iter().filter_map(|line| line.trim().strip_prefix("At line ")?.split(' ').next());
     match lines.sorted().dedup().join(" and ").as_str() {
         "" => what.into(),
