@@ -120,7 +120,7 @@ fn a_whole_launch_reaches_the_shader_on_every_route() {
 #[test]
 fn a_launch_that_does_not_fit_is_refused_by_key() {
     for (from, to, key) in [
-        (r#"{"type": "uint", "values": [77], "expect": [77]},"#, "", "args"),
+        (r#""args": ["#, r#""args": [{"type": "uint", "len": 1}, "#, "args"),
         (r#""id": 4"#, r#""id": 5"#, "spec_constants"),
         (r#""id": 4, "type": "float""#, r#""id": 4, "type": "double""#, "spec_constants"),
         (r#"{"type": "uint", "value": 1}, "#, "", "push_constants"),
@@ -142,7 +142,7 @@ fn options_includes_and_latin_1_reach_every_front_end() {
     fs::write(folder.path().join("in é/a.h"), b"// \xe9\n#include \"b.h\"\n").unwrap();
     fs::write(folder.path().join("in é/b.h"), "const uint B = 40u;").unwrap();
     let source =
-        format!("#extension GL_GOOGLE_include_directive : require\r\n#include <a.h>\r\n{ONE_BUFFER}");
+        format!("#extension GL_GOOGLE_include_directive : require\r\n#include \"a.h\"\r\n{ONE_BUFFER}");
     let source =
         [b"#version 450\r\n// \xe9t\xe9\r\n", source.as_bytes(), b"void main() { d[0] = A + B NOTHING; }"];
     let launch = serde_json::json!({
@@ -161,7 +161,9 @@ fn a_driver_is_given_nothing_beyond_what_it_has() {
     let matrices =
         "#extension GL_KHR_cooperative_matrix : require\n#extension GL_KHR_memory_scope_semantics : require";
     let matrix = |rows| {
-        format!("void main() {{ coopmat<uint, gl_ScopeSubgroup, {rows}, 8, gl_MatrixUseAccumulator> m; }}")
+        format!(
+            "void main() {{ coopmat<uint, gl_ScopeSubgroup, {rows}, 8, gl_MatrixUseAccumulator> m; m = -m; }}"
+        )
     };
     for (driver, text, lacked) in [
         ("swiftshader", "void main() { double x = 1.0lf; }".into(), "Float64"),
@@ -199,7 +201,13 @@ fn one_failure_fans_out_to_the_stage_at_fault() {
     use Optimisation::{None, Performance};
     for (name, front_end, level, verdict, culprits) in [
         ("logical-or-right-side-effect", "naga", None, Verdict::WrongValue, &["naga"][..]),
-        ("int16-vector-bitcast-folded", "glslc-2023", Performance, Verdict::WrongValue, &["glslc"]),
+        (
+            "int16-vector-bitcast-folded",
+            "glslc-2023",
+            Performance,
+            Verdict::WrongValue,
+            &["glslang", "glslc", "shaderc"],
+        ),
         (
             "spec-constant-expression-array-offset",
             "shaderc",
