@@ -222,7 +222,7 @@ fn one_failure_fans_out_to_the_stage_at_fault() {
             Verdict::InvalidSpirv,
             &["glslang", "glslc", "shaderc"],
         ),
-        ("ternary-of-string-literals", "glslang-12", None, Verdict::Crash, &["glslang"]),
+        ("ternary-of-string-literals", "glslang-12", None, Verdict::Crash, &["glslang", "glslc", "shaderc"]),
         ("coopmat-device-scope", "shaderc", None, Verdict::Undefined, &[]),
     ] {
         let case = known_case(&format!("{name}.comp"));

@@ -23,7 +23,7 @@ const NEED_A_GPU: [&str; 6] = ["intel_", "radeon_", "nouveau_", "virtio_", "asah
 const RADV_FAMILY: &str = "navi21";
 
 pub fn candidates(places: &Places) -> Vec<Candidate> {
-    let front_end = |name: &str, kind| Candidate::new(name, Spec::new(Kind::FrontEnd(kind)));
+    let front_end = |name: &str, kind| Candidate::new(name, Spec::new(Kind::FrontEnd(kind, None)));
     let mut found =
         vec![front_end("shaderc", front_end::Kind::Shaderc), front_end("naga", front_end::Kind::Naga)];
     for name in ["glslangValidator", "glslc"] {
@@ -76,5 +76,5 @@ pub fn declared_icd(manifest: &Path) -> Result<Spec, String> {
 
 /// A front end that `targets.toml` names by its command.
 pub fn declared_front_end(program: &Path, args: &[String]) -> Result<Spec, String> {
-    Ok(Spec::new(Kind::FrontEnd(front_end::Kind::Command(program.into(), args.into()))))
+    Ok(Spec::new(Kind::FrontEnd(front_end::Kind::Command(program.into(), args.into()), None)))
 }

@@ -10,7 +10,7 @@ use super::pool::{Pool, Warmth};
 use super::{Audit, Deadlines, Lab};
 use crate::outcome::Timing;
 use crate::target::opencl::oclgrind;
-use crate::target::{Answer, Job, Refusal};
+use crate::target::{Answer, Job, Refusal, front_end};
 use crate::worker::{Limits, Spent};
 use crate::{Attempt, Error, Outcome, Route, Stage, TargetId, TargetInfo, diagnostic};
 
@@ -69,7 +69,7 @@ impl<'a> Chain<'a> {
         let mut optimisation = Optimisation::None;
         if let Route::Glsl { optimisation: level, .. } = route {
             optimisation = *level;
-            case.launch.spirv = case.launch.spirv.or(self.lab.capabilities(route).spirv);
+            case.launch.spirv = Some(front_end::spirv_version(&case));
         }
         Job { case, run: false, optimisation, spirv: Vec::new(), slots: Vec::new() }
     }

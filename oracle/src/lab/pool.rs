@@ -67,10 +67,10 @@ impl Pool {
         if let Some(worker) = self.take_idle(warmth) {
             return Ok((worker, Vec::new()));
         }
+        let spec = self.spec.knowing(self.probed.as_ref().map_or(&[], |probed| &probed.devices));
         let mut reason = String::new();
         for _ in 0..START_TRIES {
-            let (start, spent) =
-                Worker::start(options.worker_program.as_deref(), &self.spec, &options.limits())?;
+            let (start, spent) = Worker::start(options.worker_program.as_deref(), &spec, &options.limits())?;
             self.charge(&spent);
             match start {
                 Start::Ready(worker, devices) if self.still_has(&devices) => return Ok((worker, spent)),

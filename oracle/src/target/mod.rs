@@ -35,7 +35,8 @@ pub(crate) trait Target {
 pub(crate) enum Kind {
     OpenCl(opencl::Icd),
     Offline(offline::Compiler),
-    FrontEnd(front_end::Kind),
+    /// With its capabilities, once they are known.
+    FrontEnd(front_end::Kind, Option<Capabilities>),
     Validator,
     Vulkan(vulkan::Icd),
     Fault,
@@ -47,7 +48,9 @@ impl Kind {
         match self {
             Kind::OpenCl(icd) => opencl::open(icd),
             Kind::Offline(compiler) => offline::open(compiler),
-            Kind::FrontEnd(kind) => Ok(vec![Box::new(front_end::FrontEnd::open(kind)?)]),
+            Kind::FrontEnd(kind, known) => {
+                Ok(vec![Box::new(front_end::FrontEnd::open(kind, known.clone())?)])
+            }
             Kind::Validator => Ok(vec![Box::new(spirv::validator::Validator)]),
             Kind::Vulkan(icd) => vulkan::open(icd),
             Kind::Fault => Ok(vec![Box::new(fault::Fault)]),
@@ -57,7 +60,7 @@ impl Kind {
     /// The levels of optimisation that a front end of this kind has.
     pub fn levels(&self) -> &'static [Optimisation] {
         match self {
-            Kind::FrontEnd(kind) => kind.levels(),
+            Kind::FrontEnd(kind, _) => kind.levels(),
             _ => &[Optimisation::None],
         }
     }
@@ -85,16 +88,25 @@ impl Spec {
         self
     }
 
+    /// The same, for a worker that need not probe a front end again, which takes many compilations.
+    pub fn knowing(&self, devices: &[Description]) -> Spec {
+        let mut spec = self.clone();
+        if let (Kind::FrontEnd(_, known), [described]) = (&mut spec.kind, devices) {
+            *known = Some(described.capabilities.clone());
+        }
+        spec
+    }
+
     /// How to meet the target without the lab.
     pub fn setup(&self) -> Setup {
         let (library, command) = match &self.kind {
             Kind::OpenCl(opencl::Icd(library)) => (Some(library.clone()), Vec::new()),
             Kind::Offline(compiler) => (None, compiler.command()),
-            Kind::FrontEnd(front_end::Kind::Command(program, args)) => {
+            Kind::FrontEnd(front_end::Kind::Command(program, args), _) => {
                 (None, [program.to_string_lossy().into()].into_iter().chain(args.clone()).collect())
             }
             Kind::Vulkan(icd) => (Some(icd.manifest.to_string_lossy().into()), Vec::new()),
-            Kind::FrontEnd(_) | Kind::Validator | Kind::Fault => (None, Vec::new()),
+            Kind::FrontEnd(..) | Kind::Validator | Kind::Fault => (None, Vec::new()),
         };
         let mut environment = self.env.clone();
         environment.retain(|name, _| !vulkan::Icd::SELECTORS.contains(&name.as_str()));

@@ -9,8 +9,11 @@ pub(crate) mod shaderc;
 
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
+use warpsmith_gen::capabilities::SpirvVersion;
 use warpsmith_gen::case::Optimisation;
+use warpsmith_gen::{Capabilities, Case};
 
 pub use self::command::{Dialect, arguments};
 use self::options::Options;
@@ -45,6 +48,13 @@ impl Kind {
     }
 }
 
+/// The version that a shader is compiled to, unless its options name another. 1.3 is the first with
+/// subgroups, and every driver takes it; in 1.6 a cooperative matrix has full subgroups unasked.
+pub fn spirv_version(case: &Case) -> SpirvVersion {
+    let has_matrices = case.source.contains_str("GL_KHR_cooperative_matrix");
+    case.launch.spirv.unwrap_or(if has_matrices { SpirvVersion::V1_6 } else { SpirvVersion::V1_3 })
+}
+
 trait Compiler {
     fn identity(&self) -> Identity;
 
@@ -58,21 +68,26 @@ struct Identity {
     file: Option<PathBuf>,
 }
 
-pub(crate) struct FrontEnd(Box<dyn Compiler>);
+pub(crate) struct FrontEnd {
+    compiler: Box<dyn Compiler>,
+    capabilities: Capabilities,
+}
 
 impl FrontEnd {
-    pub fn open(kind: &Kind) -> Result<FrontEnd, String> {
-        Ok(FrontEnd(match kind {
+    pub fn open(kind: &Kind, known: Option<Capabilities>) -> Result<FrontEnd, String> {
+        let compiler: Box<dyn Compiler> = match kind {
             Kind::Shaderc => Box::new(shaderc::Shaderc::new()?),
             Kind::Naga => Box::new(naga::Naga),
             Kind::Command(program, arguments) => Box::new(command::Command::new(program, arguments)?),
-        }))
+        };
+        let capabilities = known.unwrap_or_else(|| probe::capabilities(compiler.as_ref()));
+        Ok(FrontEnd { compiler, capabilities })
     }
 
     fn compile(&self, job: &Job, optimisation: Optimisation) -> Result<Answer, Refusal> {
         let options = Options::of(&job.case.launch, optimisation)
             .map_err(|problem| Refusal::Misfit { key: "options".into(), problem })?;
-        let mut answer = self.0.compile(&job.case.source, &options)?;
+        let mut answer = self.compiler.compile(&job.case.source, &options)?;
         if matches!(answer.outcome, Outcome::Rejected { .. })
             && let Some(extension) = missing_extension(&answer.log)
         {
@@ -109,7 +124,7 @@ impl FrontEnd {
 
 impl Target for FrontEnd {
     fn describe(&self) -> Description {
-        let Identity { family, version, file } = self.0.identity();
+        let Identity { family, version, file } = self.compiler.identity();
         Description {
             id: format!("{family}-{}", super::short_version(&version).unwrap_or("0".into())),
             api: Api::Glsl,
@@ -119,7 +134,7 @@ impl Target for FrontEnd {
             version,
             device_uuid: None,
             file,
-            capabilities: probe::capabilities(self.0.as_ref()),
+            capabilities: self.capabilities.clone(),
         }
     }
 

@@ -32,8 +32,7 @@ impl Default for Options {
             include_dirs: Vec::new(),
             warnings: Warnings::Shown,
             debug_info: false,
-            // Here cooperative matrices have full subgroups without asking.
-            spirv: SpirvVersion::V1_6,
+            spirv: SpirvVersion::V1_3,
             optimisation: Optimisation::None,
         }
     }

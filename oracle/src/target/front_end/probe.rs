@@ -1,5 +1,6 @@
 //! Finds what a front end can do by giving it a small shader for each feature.
 
+use itertools::Itertools;
 use warpsmith_gen::capabilities::SpirvVersion;
 use warpsmith_gen::{Capabilities, Feature};
 
@@ -39,12 +40,9 @@ const PROBES: [Probe; 13] = [
 /// A front end sets no limits of its own.
 pub(super) fn capabilities(compiler: &dyn Compiler) -> Capabilities {
     let versions = [SpirvVersion::V1_6, SpirvVersion::V1_5, SpirvVersion::V1_3, SpirvVersion::V1_0];
-    let spirv = versions.into_iter().find(|&version| compiles(compiler, version, &shader(&[], "", "")));
-    let passes = |(_, extensions, declarations, body): &&Probe| {
-        spirv.is_some_and(|version| compiles(compiler, version, &shader(extensions, declarations, body)))
-    };
+    let spirv = versions.into_iter().find(|&version| compiles(compiler, version, &shader(&[])));
     Capabilities {
-        features: PROBES.iter().filter(passes).map(|probe| probe.0).collect(),
+        features: spirv.iter().flat_map(|&version| passed(compiler, version, &PROBES)).collect(),
         max_group_size: u32::MAX,
         local_memory: u32::MAX.into(),
         max_buffers: u32::MAX,
@@ -54,8 +52,20 @@ pub(super) fn capabilities(compiler: &dyn Compiler) -> Capabilities {
     }
 }
 
-fn shader(extensions: &[&str], declarations: &str, body: &str) -> String {
-    let extensions: String = extensions.iter().map(|name| format!("#extension {name} : require\n")).collect();
+/// Most front ends have most features, so probes are tried together, and halved only if that fails.
+fn passed(compiler: &dyn Compiler, spirv: SpirvVersion, probes: &[Probe]) -> Vec<Feature> {
+    if compiles(compiler, spirv, &shader(probes)) {
+        return probes.iter().map(|probe| probe.0).collect();
+    }
+    let halves = probes.chunks(probes.len().div_ceil(2)).filter(|half| half.len() < probes.len());
+    halves.flat_map(|half| passed(compiler, spirv, half)).collect()
+}
+
+fn shader(probes: &[Probe]) -> String {
+    let extensions =
+        probes.iter().flat_map(|probe| probe.1).map(|name| format!("#extension {name} : require\n")).join("");
+    let declarations = probes.iter().map(|probe| probe.2).join("\n");
+    let body = probes.iter().map(|probe| format!("{{ {} }}", probe.3)).join("\n");
     format!(
         "#version 450\n{extensions}layout(local_size_x = 8) in;\n\
          layout(std430, binding = 0) buffer D {{ uint d[]; }};\n{declarations}\nvoid main() {{ {body} }}\n"
