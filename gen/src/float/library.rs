@@ -35,7 +35,8 @@ pub const ATAN: Function<1> = Function::new(|[x]| libm::atan(x), 1.0).prescribed
 pub const ACOSPI: Function<1> = Function::new(|[x]| libm::acos(x) / PI, 3.0).prescribed(|[x]| x == 1.0);
 pub const ASINPI: Function<1> = Function::new(|[x]| libm::asin(x) / PI, 3.0).prescribed(at_zero);
 pub const ATANPI: Function<1> = Function::new(|[x]| libm::atan(x) / PI, 3.0).prescribed(at_edges);
-pub const ACOSH: Function<1> = Function::new(|[x]| libm::acosh(x), 3.0).prescribed(at_edges_and_one);
+pub const ACOSH: Function<1> =
+    Function::new(|[x]| if x < 1.0 { f64::NAN } else { libm::acosh(x) }, 3.0).prescribed(at_edges_and_one);
 pub const ASINH: Function<1> = Function::new(|[x]| libm::asinh(x), 3.0).prescribed(at_edges);
 pub const ATANH: Function<1> =
     Function::new(|[x]| libm::atanh(x), 3.0).prescribed(|[x]| x == 0.0 || x.abs() == 1.0);

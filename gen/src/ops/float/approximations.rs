@@ -69,9 +69,14 @@ pub fn inverse_sqrt(rules: Rules, x: Interval) -> Interval {
 }
 
 pub fn sqrt(rules: Rules, x: Interval) -> Interval {
-    match rules.table {
-        Table::Vulkan => rules.mirrored(rules.divide(ONE, inverse_sqrt(rules, x)), sqrt(Rules::IDEAL, x)),
-        _ => SQRT.within(rules, [x], Bound::ulps(three_ulps(rules))),
+    if rules.table != Table::Vulkan {
+        return SQRT.within(rules, [x], Bound::ulps(three_ulps(rules)));
+    }
+    match rules.divide(ONE, inverse_sqrt(rules, x)) {
+        formula if x.is_flat() || !formula.is_finite() => rules.mirrored(formula, sqrt(Rules::IDEAL, x)),
+        // Reflecting a whole range would triple it. The divisor's 2 ULP are at most 4 of the
+        // quotient's, and the division's 2.5 at most 5 where it strays past a power of two.
+        _ => SQRT.within(rules, [x], Bound::ulps(9.0)).with_own_bound(true),
     }
 }
 

@@ -14,6 +14,8 @@ mod opencl_math;
 mod operators;
 mod relational;
 mod relaxed;
+#[cfg(test)]
+mod tests;
 
 use super::Row;
 
