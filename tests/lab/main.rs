@@ -1,8 +1,10 @@
 //! The tests that need real drivers or the binary. They share one executable, since each costs a link.
 
-mod repros;
 mod drivers;
 mod opencl;
+mod page;
+mod replay;
+mod repros;
 mod support;
 mod vulkan;
 mod workers;

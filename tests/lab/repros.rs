@@ -199,7 +199,7 @@ fn every_kind_of_arg_and_awkward_text_reach_the_driver() {
         b"// caf\xe9 ``` $(touch ran) ??! \"\n/*! !*/\n#pragma OPENCL EXTENSION all : disable\n".as_slice(),
         &fault.source,
         br#"typedef struct { char c; long l; } S;
-        kernel void all(global const uint *in, global uint *out, global S *s, int4 v, local uint *scratch, global float3 *f) {
+        kernel void every(global const uint *in, global uint *out, global S *s, int4 v, local uint *scratch, global float3 *f) {
           k(in, out);
           scratch[1] = sizeof(TEXT);
           s->l += s->c + v.w + scratch[1];
@@ -213,7 +213,7 @@ fn every_kind_of_arg_and_awkward_text_reach_the_driver() {
         serde_json::json!({"kind": "local", "type": "uint", "len": 3}),
         serde_json::json!({"type": "float3", "values": [2, 0, 0], "expect": ["1.414..1.415", "nan", "-0"]}),
     ]);
-    (launch["entry"], launch["global"], launch["local"]) = ("all".into(), [1].into(), [1].into());
+    (launch["entry"], launch["global"], launch["local"]) = ("every".into(), [1].into(), [1].into());
     launch["options"] = "-DTEXT=char[8] -DUNUSED=*/`$(x)`".into();
     let finding = opencl_finding(kernel(source.concat(), &launch.to_string()), "rusticl", "pocl-3");
     assert_eq!(finding.others[0].1, Verdict::Agree, "{}", finding.others[0].0.log);

@@ -17,6 +17,7 @@ use std::path::Path;
 
 use warpsmith_oracle::Finding;
 
+pub(crate) use self::report::REPRODUCING;
 use self::subject::{Culprit, Subject};
 use crate::Error;
 use crate::host::Goal;

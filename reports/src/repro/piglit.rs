@@ -38,7 +38,12 @@ pub fn test(subject: &Subject) -> Option<Vec<u8>> {
     }
     let mut lines = vec![format!("# {}", c_comment(&subject.finding.title())), "[config]".into()];
     lines.push(format!("name: warpsmith-{}", subject.finding.id()));
-    lines.extend((!options.trim().is_empty()).then(|| format!("build_options: {}", options.trim())));
+    if options.contains("-cl-std") {
+        lines.push(format!("build_options: {}", options.trim()));
+    } else {
+        lines.push("# The tester adds a -cl-std of its own unless it sees those letters.".into());
+        lines.push(format!("build_options: {}", format!("{options} -DNO_ADDED=-cl-std").trim()));
+    }
     let first_kernel = || Some(KERNEL.captures(&case.source)?[1].to_str_lossy().into_owned());
     let entry = case.launch.entry.clone().or_else(first_kernel).filter(|name| is_identifier(name));
     match goal {

@@ -6,7 +6,6 @@ use askama::Template;
 use bstr::ByteSlice;
 use itertools::Itertools;
 use warpsmith_gen::Launch;
-use warpsmith_gen::capabilities::SpirvVersion;
 use warpsmith_oracle::target::front_end::{self, Dialect};
 use warpsmith_oracle::target::{fill_placeholders, spirv};
 use warpsmith_oracle::{Route, Verdict};
@@ -74,10 +73,10 @@ pub fn offline(subject: &Subject) -> Option<Vec<u8>> {
 }
 
 pub fn front_end(subject: &Subject) -> Option<Vec<u8>> {
-    let launch = launch_as_compiled(subject);
+    let module = subject.finding.failure.spirv.as_deref();
     let scalar =
         if subject.case.source.contains_str("scalar_block_layout") { " --scalar-block-layout" } else { "" };
-    let minor = spirv::minors(launch.spirv?).1;
+    let minor = spirv::minors(module.map_or(front_end::spirv_version(&subject.case), spirv::version)).1;
     let front_end = FrontEnd {
         glslang_flags: flags(subject, Dialect::Glslang)?,
         library: library(subject).map(|library| library.name),
@@ -154,12 +153,8 @@ fn flags(subject: &Subject, dialect: Dialect) -> Option<String> {
     Some(flags.iter().map(|flag| shell_word(flag)).join(" "))
 }
 
-/// With the SPIR-V version that the lab chose: the newest that the whole route takes.
+/// What of the launch bears on compiling, with the SPIR-V version that the lab chose.
 fn launch_as_compiled(subject: &Subject) -> Launch {
-    let (launch, failure) = (&subject.case.launch, &subject.finding.failure);
-    let on_route = failure.route.front_end().into_iter().chain([failure.route.last()]);
-    let newest = on_route.filter_map(|id| subject.info(id)?.capabilities.spirv).min();
-    let made = failure.spirv.as_deref().filter(|words| words.len() > 1).map(spirv::version);
-    let spirv = launch.spirv.or(made).or(newest).or(Some(SpirvVersion::V1_6));
-    Launch { options: launch.options.clone(), spirv, ..Launch::default() }
+    let spirv = Some(front_end::spirv_version(&subject.case));
+    Launch { options: subject.case.launch.options.clone(), spirv, ..Launch::default() }
 }
