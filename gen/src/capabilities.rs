@@ -135,6 +135,7 @@ impl Capabilities {
         };
         if language == Language::OpenCl {
             typical.features.extend([FullProfile, FloatIeee]);
+            typical.max_buffers = 120;
             return typical;
         }
         typical.features.extend([Half, CompleteGlsl, ScalarBlockLayout, CooperativeMatrix]);

@@ -15,7 +15,7 @@ pub const GENERATOR_VERSION: u32 = 1;
 
 /// The bytes that a seed stands for, the same on every machine.
 pub fn bytes_of_seed(seed: u64) -> Vec<u8> {
-    let mut bytes = vec![0; 32 << 10];
+    let mut bytes = vec![0; 64 << 10];
     ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
     bytes
 }
@@ -123,5 +123,11 @@ impl Construct {
 impl fmt::Display for Construct {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.0)
+    }
+}
+
+impl From<&str> for Construct {
+    fn from(kind_and_name: &str) -> Construct {
+        Construct(kind_and_name.into())
     }
 }

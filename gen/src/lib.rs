@@ -5,14 +5,22 @@
 pub mod capabilities;
 pub mod case;
 pub mod config;
+mod emit;
 mod eval;
 mod float;
+mod generate;
 pub mod ir;
+mod lower;
 pub mod ops;
 pub mod scalar;
+mod settle;
 pub mod syntax;
 
 pub use capabilities::{Capabilities, Feature, MatrixShape, Requirements};
 pub use case::{Case, Language, Launch};
-pub use config::{Config, Construct, Profile};
+pub use config::{Config, Construct, GENERATOR_VERSION, Profile, bytes_of_seed};
+pub use eval::Undefined;
+pub use generate::generate;
+pub use ir::{Program, all_constructs};
+pub use lower::Lowered;
 pub use scalar::Scalar;

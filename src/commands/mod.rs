@@ -3,6 +3,7 @@
 mod bundle;
 mod completions;
 mod drivers;
+mod generate;
 mod lab_args;
 mod replay;
 
@@ -16,6 +17,8 @@ pub enum Command {
     Replay(replay::Args),
     /// Prints one portable C99 file that tries a kernel on a customer's machine
     Bundle(bundle::Args),
+    /// Writes generated kernels, each with a launch file that holds its expected values
+    Generate(generate::Args),
     /// Prints a completion script for a shell
     Completions(completions::Args),
     /// Holds one driver on behalf of another warpsmith process
@@ -28,6 +31,7 @@ impl Command {
         match self {
             Command::Bundle(args) => bundle::run(args),
             Command::Replay(args) => replay::run(args),
+            Command::Generate(args) => generate::run(args),
             Command::Completions(args) => completions::run(args),
             Command::Drivers(args) => drivers::run(args),
             Command::Serve => Ok(warpsmith_oracle::worker::serve().map(|()| Status::NothingToObject)?),

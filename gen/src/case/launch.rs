@@ -55,7 +55,7 @@ pub enum Optimisation {
 impl Launch {
     /// Whether it says enough to run the kernel, rather than only to build it.
     pub fn can_run(&self) -> bool {
-        !self.args.is_empty() && !(self.global.is_empty() && self.groups.is_empty())
+        !(self.args.is_empty() || self.global.is_empty() && self.groups.is_empty())
     }
 
     /// Whether anything is expected of any buffer.

@@ -3,9 +3,11 @@
 //! A well-typed program may still be undefined. The reference (`eval`) says where, and
 //! [`Program::settle`] writes guards in those places and no others.
 
+mod constructs;
 mod expr;
 mod layout;
 mod stmt;
+mod tidy;
 mod types;
 mod typing;
 mod walk;
@@ -15,14 +17,16 @@ use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
 
+pub use constructs::all_constructs;
 pub use expr::{Expr, Fold, Id, Logic, Place, Root, Step, SubgroupOp};
 pub use layout::{Layout, Packing};
 pub use stmt::{Arm, Block, Loop, LoopForm, Stmt, Tile, Unroll};
+pub use tidy::{each_mention, each_place_mut};
 pub use types::{Cooperative, Numeric, Record, Role, Space, Type};
 pub use walk::{each_block_mut, each_expr, each_expr_mut, each_stmt};
 
 use crate::capabilities::SpirvVersion;
-use crate::{Feature, Language};
+use crate::{Feature, Language, MatrixShape};
 
 /// A kernel, its launch and its inputs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +35,8 @@ pub struct Program {
     pub options: Options,
     /// What the expected values take for granted of the device's floating point.
     pub assumes: BTreeSet<Feature>,
+    /// The cooperative-matrix shapes that it may draw on.
+    pub shapes: Vec<MatrixShape>,
     pub grid: Grid,
     pub records: Vec<Record>,
     pub variables: BTreeMap<VariableId, Variable>,
@@ -140,7 +146,7 @@ pub enum Scope {
 pub struct Function {
     pub parameters: Vec<VariableId>,
     pub result: Option<Type>,
-    /// It uses only its parameters, its own variables and tables.
+    /// It uses no buffer, and in OpenCL C reaches local memory only through a pointer.
     pub body: Block,
     pub never_inline: bool,
 }
@@ -198,6 +204,7 @@ impl Program {
             language,
             options: Options::default(),
             assumes: BTreeSet::new(),
+            shapes: Vec::new(),
             grid,
             records: Vec::new(),
             variables: BTreeMap::new(),

@@ -85,6 +85,28 @@ impl Program {
             }
     }
 
+    /// An expression for a value of a type that holds no pointer, union or cooperative matrix, from
+    /// the bits of its scalars.
+    pub fn constant(&self, ty: &Type, bits: &mut impl Iterator<Item = u64>) -> Expr {
+        let parts = match ty {
+            Type::Numeric(numeric) => {
+                return Expr::Literal(*numeric, bits.take(numeric.components()).collect());
+            }
+            Type::Array(element, length) => vec![&**element; *length as usize],
+            Type::Record(record) => self[*record].fields.iter().collect(),
+            Type::Pointer(..) | Type::Cooperative(_) => unreachable!("{ty:?} has no literal"),
+        };
+        Expr::Construct(ty.clone(), parts.into_iter().map(|part| self.constant(part, bits)).collect())
+    }
+
+    /// Whether a type is made of numbers alone, through arrays and structs.
+    pub fn is_plain(&self, ty: &Type) -> bool {
+        !self.type_holds(ty, &mut |ty| match ty {
+            Type::Record(record) => self[*record].is_union,
+            _ => matches!(ty, Type::Pointer(..) | Type::Cooperative(_)),
+        })
+    }
+
     pub fn holds_floats(&self, ty: &Type) -> bool {
         self.type_holds(ty, &mut |ty| ty.numeric().is_some_and(|numeric| numeric.scalar.is_float()))
     }

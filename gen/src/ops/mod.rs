@@ -144,6 +144,10 @@ impl Operation {
         self.entry.row.scratch.map(|shape| shape.resolve(self.instance, self.language()))
     }
 
+    pub(crate) fn has_domain(self) -> bool {
+        self.entry.row.guard.is_some()
+    }
+
     /// The same row at all its types.
     pub fn siblings(self) -> impl Iterator<Item = Operation> {
         self.entry.operations()

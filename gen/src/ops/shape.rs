@@ -27,7 +27,6 @@ enum Element {
     T,
     U,
     Fixed(Scalar),
-    SignedT,
     UnsignedT,
     Truth,
 }
@@ -48,10 +47,9 @@ const fn vector(element: Element) -> Shape {
 pub const T: Shape = vector(Element::T);
 /// N components of the second.
 pub const U: Shape = vector(Element::U);
-/// N integers of T's size.
-pub const SIGNED_T: Shape = vector(Element::SignedT);
+/// N unsigned integers of T's size.
 pub const UNSIGNED_T: Shape = vector(Element::UnsignedT);
-/// What comparing two `T` gives: `bool`s in GLSL; in OpenCL C an `int`, or a vector of `SIGNED_T`.
+/// What comparing two `T` gives: `bool`s in GLSL; in OpenCL C an `int`, or signed integers of T's size.
 pub const TRUTH: Shape = vector(Element::Truth);
 
 /// N components of one type.
@@ -90,7 +88,7 @@ impl Shape {
             Element::U => instance.u,
             Element::Fixed(scalar) => scalar,
             Element::Truth if width == 1 || language == Language::Glsl => Numeric::condition(language).scalar,
-            Element::SignedT | Element::Truth => instance.t.signed(),
+            Element::Truth => instance.t.signed(),
             Element::UnsignedT => instance.t.unsigned(),
         };
         Numeric { scalar, width, columns: size(self.columns) }

@@ -54,4 +54,12 @@ impl Term {
         let result = self.ty.of(scalar);
         if result == self.ty { self } else { self.op_to("convert", [], Some(result)) }
     }
+
+    /// An integer brought below a bound, as a `uint`.
+    pub fn below(self, bound: u32) -> Term {
+        match bound.is_power_of_two() {
+            true => self.cast(Scalar::U32).by("and", (bound - 1).into()),
+            false => self.cast(Scalar::U32).by("remainder", bound.into()),
+        }
+    }
 }

@@ -1,0 +1,169 @@
+//! Places the buffer variables in a kernel's arguments.
+//!
+//! A small program gets a buffer for each variable, which reads best. A pack has too many for
+//! that, so its variables share: by element type in OpenCL C, where a buffer is one array, and by
+//! component type in GLSL, where it is a block with a member for each.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::case::{ArgType, Field};
+use crate::ir::{Layout, Packing, Program, Scope, Storage, Type, VariableId};
+use crate::{Language, Scalar};
+
+/// The most variables that get a buffer each.
+const UNSHARED: usize = 8;
+
+pub struct Buffers {
+    pub list: Vec<Buffer>,
+    /// Every component type in the program.
+    pub scalars: BTreeSet<Scalar>,
+    homes: HashMap<VariableId, (usize, usize)>,
+}
+
+pub struct Buffer {
+    pub name: String,
+    pub writable: bool,
+    pub members: Vec<Member>,
+    pub ty: ArgType,
+    pub size: usize,
+}
+
+pub struct Member {
+    pub variable: VariableId,
+    /// Bytes from the start of the buffer.
+    pub offset: usize,
+    /// The layout of one copy, padded to the distance between copies.
+    pub copy: Layout,
+    pub copies: usize,
+}
+
+/// OpenCL C sees an array variable as a run of its elements.
+pub fn element(ty: &Type) -> (&Type, u32) {
+    if let Type::Array(element, length) = ty { (element, *length) } else { (ty, 1) }
+}
+
+impl Buffers {
+    /// The variables of each buffer.
+    fn groups(program: &Program) -> Vec<Vec<VariableId>> {
+        let is_buffer = |storage: &Storage| matches!(storage, Storage::Input(..) | Storage::Output(_));
+        let mut variables: Vec<_> =
+            program.variables.iter().filter(|(_, variable)| is_buffer(&variable.storage)).collect();
+        // Arrays lead a block, so that those which hold cooperative matrices stay aligned.
+        let shares = variables.len() > UNSHARED;
+        variables.sort_by_key(|(_, variable)| {
+            (
+                shares && !matches!(variable.ty, Type::Array(..)),
+                matches!(variable.storage, Storage::Output(_)),
+            )
+        });
+
+        let (mut keys, mut groups) = (Vec::new(), Vec::<Vec<VariableId>>::new());
+        for (&id, variable) in variables {
+            let key = match (program.language, variable.ty.innermost()) {
+                _ if !shares => None,
+                (Language::OpenCl, _) => {
+                    Some((element(&variable.ty).0.clone(), matches!(variable.storage, Storage::Output(_))))
+                }
+                (Language::Glsl, Type::Numeric(numeric)) => Some((numeric.scalar.into(), true)),
+                (Language::Glsl, _) => None,
+            };
+            match keys.iter().position(|known| key.is_some() && *known == key) {
+                Some(at) => groups[at].push(id),
+                None => {
+                    keys.push(key);
+                    groups.push(vec![id]);
+                }
+            }
+        }
+        groups
+    }
+
+    pub fn count(program: &Program) -> usize {
+        Buffers::groups(program).len()
+    }
+
+    pub fn of(program: &Program) -> Buffers {
+        let (groups, mut counts) = (Buffers::groups(program), [0, 0]);
+        let list: Vec<_> = groups.iter().map(|members| Buffer::new(program, members, &mut counts)).collect();
+        let homes = (groups.iter().zip(0..))
+            .flat_map(|(members, buffer)| members.iter().zip(0..).map(move |(&id, at)| (id, (buffer, at))));
+        Buffers { list, scalars: scalars(program), homes: homes.collect() }
+    }
+
+    pub fn home(&self, variable: VariableId) -> Option<(&Buffer, &Member)> {
+        self.homes.get(&variable).map(|&(buffer, at)| (&self.list[buffer], &self.list[buffer].members[at]))
+    }
+}
+
+fn scalars(program: &Program) -> BTreeSet<Scalar> {
+    let (mut types, mut scalars) = (BTreeSet::new(), BTreeSet::new());
+    program.each_type(&mut |ty| types.extend([ty.clone()]));
+    for ty in types {
+        program.type_holds(&ty, &mut |ty| {
+            scalars.extend(ty.numeric().map(|numeric| numeric.scalar));
+            false
+        });
+    }
+    scalars
+}
+
+/// Whether a GLSL buffer variable is declared as an array of its copies.
+pub fn is_arrayed(program: &Program, scope: Scope) -> bool {
+    scope == Scope::Item || program.grid.copies(scope) > 1
+}
+
+impl Buffer {
+    fn new(program: &Program, variables: &[VariableId], counts: &mut [usize; 2]) -> Buffer {
+        let packing =
+            if program.language == Language::OpenCl { Packing::OpenCl } else { program.options.packing };
+        let (mut size, mut members) = (0usize, Vec::new());
+        for &variable in variables {
+            let (scope, mut copy) =
+                (program[variable].storage.scope(), program.layout(&program[variable].ty, packing));
+            if is_arrayed(program, scope) {
+                copy = copy.padded(packing);
+            }
+            let (offset, copies) = (size.next_multiple_of(copy.align), program.grid.copies(scope));
+            size = offset + copies * copy.size;
+            members.push(Member { variable, offset, copy, copies });
+        }
+        let writable =
+            variables.iter().any(|&variable| matches!(program[variable].storage, Storage::Output(_)));
+        let name = format!("{}{}", if writable { "out" } else { "in" }, counts[usize::from(writable)]);
+        counts[usize::from(writable)] += 1;
+
+        let first = &program[variables[0]].ty;
+        let ty = match first.innermost() {
+            Type::Numeric(numeric) if packing == Packing::OpenCl => {
+                ArgType::Vector { scalar: numeric.scalar, width: numeric.width }
+            }
+            Type::Numeric(numeric) => ArgType::scalar(numeric.scalar),
+            record => {
+                let Layout { fields, size, .. } = program.layout(record, packing);
+                ArgType::Struct { fields, size }
+            }
+        };
+        Buffer { name, writable, members, size: size.next_multiple_of(ty.size()), ty }
+    }
+
+    /// The position among the buffer's scalars of the one at a byte offset.
+    pub fn index_of(&self, offset: usize) -> usize {
+        let (element, within) = (offset / self.ty.size(), offset % self.ty.size());
+        element * self.ty.scalars()
+            + match &self.ty {
+                ArgType::Vector { scalar, .. } => within / scalar.size(),
+                ArgType::Struct { fields, .. } => fields.partition_point(|field| field.offset < within),
+            }
+    }
+}
+
+impl Member {
+    /// Each scalar of each copy, at its offset in the buffer.
+    pub fn fields(&self) -> impl Iterator<Item = Field> {
+        let at = |(copy, field): (usize, &Field)| Field {
+            offset: self.offset + copy * self.copy.size + field.offset,
+            ..*field
+        };
+        itertools::iproduct!(0..self.copies, &self.copy.fields).map(at)
+    }
+}

@@ -1,0 +1,225 @@
+//! Statements.
+
+use super::Writer;
+use crate::ir::{Arm, Expr, Fold, Loop, LoopForm, Place, Standard, Stmt, Storage, Tile, Unroll, VariableId};
+
+/// What a `break` or `continue` would leave.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Enclosing {
+    Loop,
+    Switch,
+    /// A loop of labels with this number.
+    Labels(usize),
+}
+
+impl Writer<'_> {
+    pub(super) fn block(&mut self, block: &[Stmt]) {
+        block.iter().for_each(|stmt| self.stmt(stmt));
+    }
+
+    pub(super) fn braced(&mut self, head: &str, block: &[Stmt]) {
+        self.line(format!("{head}{{"));
+        self.indented(|this| this.block(block));
+        self.line("}");
+    }
+
+    fn stmt(&mut self, stmt: &Stmt) {
+        let line = match stmt {
+            Stmt::Let(variable, Expr::Construct(_, parts))
+                if self.program[*variable].storage == Storage::Scratch =>
+            {
+                return self.fill(*variable, parts);
+            }
+            Stmt::Let(variable, value) => {
+                format!("{} = {};", self.declare_variable(*variable), self.initialiser(value))
+            }
+            Stmt::Assign(place, value) => format!("{};", self.assignment(place, value)),
+            Stmt::Call(call) => format!("{};", self.text(call)),
+            Stmt::If(condition, then, otherwise) => return self.conditional(condition, then, otherwise),
+            Stmt::Loop(looped) => return self.repeat(looped),
+            Stmt::Switch(selector, arms) => return self.switch(selector, arms),
+            Stmt::Break => match self.enclosing.last() {
+                Some(Enclosing::Labels(label)) => format!("goto done{label};"),
+                _ => "break;".into(),
+            },
+            Stmt::Continue => match self.enclosing.iter().rfind(|enclosing| **enclosing != Enclosing::Switch)
+            {
+                Some(Enclosing::Labels(label)) => format!("goto again{label};"),
+                _ => "continue;".into(),
+            },
+            Stmt::Return(None) => "return;".into(),
+            Stmt::Return(Some(value)) => format!("return {};", self.text(value)),
+            Stmt::Barrier { global } => match (self.is_glsl(), global) {
+                (false, false) => "barrier(CLK_LOCAL_MEM_FENCE);",
+                (false, true) => "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
+                (true, false) => "barrier();",
+                (true, true) => "memoryBarrierBuffer(); barrier();",
+            }
+            .into(),
+            Stmt::Atomic { fold, place, value, per_subgroup } => {
+                self.atomic(*fold, place, value, *per_subgroup)
+            }
+            Stmt::VectorStore(operands) => {
+                let [value, offset, pointer] = operands.each_ref().map(|operand| self.text(operand));
+                format!(
+                    "vstore{}({value}, {offset}, {pointer});",
+                    self.program.numeric_of(&operands[0]).width
+                )
+            }
+            Stmt::MatrixLoad(variable, tile) => {
+                let declaration = self.declare_variable(*variable);
+                self.line(format!("{declaration};"));
+                let tile = self.tile(tile);
+                format!("coopMatLoad({}, {tile});", self.names.variable(*variable))
+            }
+            Stmt::MatrixStore(value, tile) => {
+                format!("coopMatStore({}, {});", self.text(value), self.tile(tile))
+            }
+            Stmt::MatrixMap { matrix, element, value } => {
+                let (matrix, element, value) =
+                    (self.place(matrix).text, self.declare_variable(*element), self.text(value));
+                format!(
+                    "for (int at = 0; at < {matrix}.length(); at++) {{ {element} = {matrix}[at]; {matrix}[at] = {value}; }}"
+                )
+            }
+        };
+        self.line(line);
+    }
+
+    /// An array whose size is specialized can have no initialiser.
+    fn fill(&mut self, variable: VariableId, parts: &[Expr]) {
+        let mut line = format!("{};", self.declare_variable(variable));
+        for (at, part) in parts.iter().enumerate() {
+            let part = self.text(part);
+            line += &format!(" {}[{at}] = {part};", self.names.variable(variable));
+        }
+        self.line(line);
+    }
+
+    fn assignment(&mut self, place: &Place, value: &Expr) -> String {
+        let target = self.place(place).text;
+        if let Expr::Apply(operation, operands) | Expr::ElementWise(operation, _, operands) = value
+            && matches!(&operands[0], Expr::Load(same) if same == place)
+            && let Some(operator) =
+                operation.spelling().strip_prefix("$0 ").and_then(|rest| rest.strip_suffix(" $1"))
+            && ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"].contains(&operator)
+        {
+            let operand = self.unsplatted(*operation, operands)[1];
+            return format!("{target} {operator}= {}", self.text(operand));
+        }
+        format!("{target} = {}", self.text(value))
+    }
+
+    fn conditional(&mut self, condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) {
+        let head = format!("if ({}) ", self.text(condition));
+        if let ([Stmt::Assign(..) | Stmt::Break | Stmt::Continue | Stmt::Return(_)], []) = (then, otherwise) {
+            let only = self.aside(|this| this.block(then));
+            return self.line(format!("{head}{}", only.trim()));
+        }
+        self.line(format!("{head}{{"));
+        self.indented(|this| this.block(then));
+        if otherwise.is_empty() { self.line("}") } else { self.braced("} else ", otherwise) }
+    }
+
+    fn repeat(&mut self, looped: &Loop) {
+        let start = format!("{} = {}", self.declare_variable(looped.counter), self.text(&looped.start));
+        let (condition, step) =
+            (self.text(&looped.condition), self.assignment(&looped.counter.into(), &looped.step));
+        let label = self.labels;
+        let (head, tail) = match looped.form {
+            LoopForm::For => (format!("for ({start}; {condition}; {step}) {{"), "}".into()),
+            LoopForm::While => (format!("while ({condition}) {{"), "}".into()),
+            LoopForm::DoWhile => ("do {".into(), format!("}} while ({condition});")),
+            LoopForm::Goto => (format!("again{label}: if ({condition}) {{"), format!("}} done{label}:;")),
+        };
+        if looped.form != LoopForm::For {
+            self.line(format!("{start};"));
+        }
+        looped.unroll.into_iter().for_each(|unroll| self.unroll_hint(unroll));
+        self.line(head);
+        self.labels += usize::from(looped.form == LoopForm::Goto);
+        self.enclosing.push(if looped.form == LoopForm::Goto {
+            Enclosing::Labels(label)
+        } else {
+            Enclosing::Loop
+        });
+        self.indented(|this| {
+            if looped.form != LoopForm::For {
+                this.line(format!("{step};"));
+            }
+            this.block(&looped.body);
+            if looped.form == LoopForm::Goto {
+                this.stmt(&Stmt::Continue);
+            }
+        });
+        self.enclosing.pop();
+        self.line(tail);
+    }
+
+    fn unroll_hint(&mut self, unroll: Unroll) {
+        let count = if let Unroll::By(count) = unroll { count } else { 1 };
+        if self.is_glsl() {
+            self.extensions.insert("GL_EXT_control_flow_attributes");
+            self.line(if unroll == Unroll::Never { "[[dont_unroll]]" } else { "[[unroll]]" });
+        } else if self.program.options.standard >= Standard::V2_0 {
+            self.line(format!("__attribute__((opencl_unroll_hint({count})))"));
+        } else {
+            self.line(format!("#pragma unroll {count}"));
+        }
+    }
+
+    fn switch(&mut self, selector: &Expr, arms: &[Arm]) {
+        let (ty, selector) = (self.program.numeric_of(selector), self.text(selector));
+        self.line(format!("switch ({selector}) {{"));
+        self.enclosing.push(Enclosing::Switch);
+        for (at, arm) in arms.iter().enumerate() {
+            let label = arm.label.map_or("default".into(), |bits| {
+                format!("case {}", self.text(&Expr::Literal(ty, vec![bits])))
+            });
+            let end = if arm.falls_through && at + 1 < arms.len() { "" } else { " break;" };
+            self.indented(|this| match &arm.body[..] {
+                [] | [Stmt::Assign(..)] => {
+                    let only = this.aside(|this| this.block(&arm.body));
+                    this.line(format!("{label}: {}{end}", only.trim()).replace(":  ", ": ").trim_end());
+                }
+                body => {
+                    this.line(format!("{label}: {{"));
+                    this.indented(|this| this.block(body));
+                    this.line(format!("}}{end}"));
+                }
+            });
+        }
+        self.enclosing.pop();
+        self.line("}");
+    }
+
+    fn atomic(&mut self, fold: Fold, place: &Place, value: &Expr, per_subgroup: bool) -> String {
+        let ty = self.type_name(&self.program.type_of(value));
+        let (place, value, name) = (self.place(place).text, self.text(value), fold.name());
+        match (self.is_glsl(), per_subgroup) {
+            (false, false) => format!("atomic_{name}(&{place}, {value});"),
+            (true, false) => format!("atomic{fold:?}({place}, {value});"),
+            (false, true) => {
+                self.extensions.insert("cl_khr_subgroups");
+                format!(
+                    "{{ {ty} part = sub_group_reduce_{name}({value}); if (get_sub_group_local_id() == 0) atomic_{name}(&{place}, part); }}"
+                )
+            }
+            (true, true) => {
+                self.extensions.extend(["GL_KHR_shader_subgroup_basic", "GL_KHR_shader_subgroup_arithmetic"]);
+                format!(
+                    "{{ {ty} part = subgroup{fold:?}({value}); if (subgroupElect()) atomic{fold:?}({place}, part); }}"
+                )
+            }
+        }
+    }
+
+    fn tile(&mut self, tile: &Tile) -> String {
+        let (array, offset, stride) =
+            (self.place(&tile.array).text, self.text(&tile.offset), self.text(&tile.stride));
+        format!(
+            "{array}, {offset}, {stride}, gl_CooperativeMatrixLayout{}Major",
+            if tile.column_major { "Column" } else { "Row" }
+        )
+    }
+}

@@ -1,0 +1,49 @@
+//! Values for literals and inputs, which favour the edges of their types.
+
+use rand_chacha::rand_core::RngCore;
+
+use crate::Scalar;
+
+/// What a value is for.
+#[derive(Clone, Copy, Default)]
+pub struct Use {
+    /// Small enough that arithmetic on it seldom needs a guard.
+    pub tame: bool,
+    /// The row that will consume it.
+    pub consumer: Option<&'static str>,
+}
+
+pub fn sample(scalar: Scalar, purpose: Use, stream: &mut impl RngCore) -> u64 {
+    match scalar {
+        Scalar::Bool => stream.next_u64() & 1,
+        _ if scalar.is_float() => crate::float::sample(scalar, purpose.consumer, || stream.next_u64()),
+        _ if purpose.tame => scalar.wrap(tame(scalar, stream.next_u64())),
+        _ => scalar.wrap(edge(scalar, stream)),
+    }
+}
+
+fn tame(scalar: Scalar, word: u64) -> i128 {
+    let bits = 1 + (word >> 8 & 0xff) as u32 % (scalar.bits() / 2 - 1);
+    let magnitude = i128::from(word >> 32 & ((1 << bits) - 1)).max((word & 0x70 != 0).into());
+    if scalar.is_signed() && word & 3 == 0 { -magnitude } else { magnitude }
+}
+
+fn edge(scalar: Scalar, stream: &mut impl RngCore) -> i128 {
+    let [kind, shift, nudge, _] = stream.next_u32().to_le_bytes();
+    let (power, nudge) = (1i128 << (u32::from(shift) % scalar.bits()), [0, 0, 1, -1][usize::from(nudge & 3)]);
+    // The limits of a narrower type, where conversions and split arithmetic change their minds.
+    let narrower = 1i128 << ((8 << (shift % 4)).min(scalar.bits()) - u32::from(shift >> 7));
+    match kind % 16 {
+        0 | 1 => nudge,
+        2 => scalar.least() + nudge.abs(),
+        3 => scalar.greatest() - nudge.abs(),
+        4 => power + nudge,
+        5 => nudge - power,
+        6 => narrower + nudge,
+        7 => nudge - narrower,
+        8 | 9 => (shift % 70).into(),
+        10 => -i128::from(shift % 70),
+        11 | 12 => i128::from(stream.next_u64()) % power,
+        _ => stream.next_u64().into(),
+    }
+}

@@ -1,0 +1,207 @@
+//! Turns a program into a case: the emitter's source, with the reference's expected values.
+
+use std::collections::BTreeSet;
+
+use crate::case::{Arg, Buffer, Expected, Mismatch, Origin};
+use crate::emit::buffers::{self, Buffers};
+use crate::emit::emit;
+use crate::eval::{Evaluation, Undefined};
+use crate::ir::{
+    Cooperative, Expr, Options, Packing, Program, Role, Sizes, Standard, Stmt, Storage, SubgroupOp, Type,
+    VariableId,
+};
+use crate::ir::{each_expr, each_stmt};
+use crate::{Case, Construct, Feature, Language, Launch, MatrixShape, Requirements};
+
+pub struct Lowered {
+    pub case: Case,
+    pub bodies: u32,
+    /// Scalars in output variables, and how many of them have a tight expectation.
+    pub outputs: u64,
+    pub outputs_checked: u64,
+    /// The constructs that some work-item executes.
+    pub exercised: BTreeSet<Construct>,
+    buffers: Buffers,
+}
+
+impl Lowered {
+    /// The variable that a wrong value belongs to, and which copy of it.
+    pub fn output_of(&self, mismatch: &Mismatch) -> Option<(VariableId, usize)> {
+        let buffer = &self.buffers.list[mismatch.arg];
+        let offset = buffer.ty.field(mismatch.index).offset;
+        let member = buffer.members.iter().rfind(|member| member.offset <= offset)?;
+        Some((member.variable, (offset - member.offset) / member.copy.size))
+    }
+}
+
+impl Program {
+    /// Lowers a program that is known to be defined, as every generated one is.
+    pub fn lower(&self) -> Lowered {
+        self.try_lower().expect("a settled program is defined")
+    }
+
+    pub fn try_lower(&self) -> Result<Lowered, Undefined> {
+        let mut evaluation = Evaluation::new(self).run(&self.bodies)?;
+        if !evaluation.flaws.is_empty() {
+            return Err(Undefined::Unguarded);
+        }
+        let buffers = Buffers::of(self);
+        let emitted = emit(self, &buffers);
+        let mut counts = [0; 2];
+        let args =
+            buffers.list.iter().map(|buffer| self.fill(buffer, &mut evaluation, &mut counts)).collect();
+
+        let (grid, mut launch) =
+            (self.grid, Launch { args, requires: self.requirements(&buffers), ..Launch::default() });
+        let axes = 0..grid.dimensions();
+        if self.language == Language::OpenCl {
+            launch.options = self.options.flags();
+            launch.entry = Some("k".into());
+            launch.global = axes.clone().map(|axis| grid.local[axis] * grid.groups[axis]).collect();
+            launch.local = grid.local[axes].into();
+        } else {
+            launch.groups = grid.groups[axes].into();
+            launch.spec_constants = emitted.spec_constants;
+            launch.spirv = self.options.spirv;
+        }
+        Ok(Lowered {
+            case: Case {
+                language: self.language,
+                source: emitted.source.into(),
+                launch,
+                origin: Origin::Generated,
+            },
+            bodies: self.bodies.len() as u32,
+            outputs: counts[0],
+            outputs_checked: counts[1],
+            exercised: self.constructs_where(|site| evaluation.executed.contains(&site)),
+            buffers,
+        })
+    }
+
+    fn fill(&self, buffer: &buffers::Buffer, evaluation: &mut Evaluation, counts: &mut [u64; 2]) -> Arg {
+        let (mut bytes, mut expect, mode) = (vec![0; buffer.size], Vec::new(), evaluation.mode.clone());
+        for member in &buffer.members {
+            if let Storage::Input(_, values) = &self[member.variable].storage {
+                member
+                    .fields()
+                    .zip(values)
+                    .for_each(|(field, &bits)| field.scalar.write(bits, &mut bytes[field.offset..]));
+                continue;
+            }
+            for (field, cell) in member.fields().zip(evaluation.contents(member.variable)) {
+                expect.resize(buffer.index_of(field.offset), Expected::Any);
+                expect.push(cell.expected(field.scalar, &mode));
+                counts[0] += 1;
+                counts[1] += u64::from(cell.is_tight(field.scalar, &mode));
+            }
+        }
+        let name = match (self.language, &buffer.members[..]) {
+            (Language::Glsl, [_, _, ..]) => None,
+            _ => Some(buffer.name.clone()),
+        };
+        Arg::Buffer(Buffer { name, ty: buffer.ty.clone(), bytes, expect })
+    }
+
+    fn requirements(&self, buffers: &Buffers) -> Requirements {
+        let mut needs = Requirements { subgroup_size: self.grid.subgroup, ..Requirements::default() };
+        let features = &mut needs.features;
+        features.extend(buffers.scalars.iter().filter_map(|&scalar| Feature::of(scalar)));
+        features.extend(self.grid.subgroup.map(|_| Feature::SubgroupBasic));
+        features.extend((self.options.packing == Packing::Scalar).then_some(Feature::ScalarBlockLayout));
+        features.extend(self.options.standard.feature());
+        let has_floats = buffers.scalars.iter().any(|scalar| scalar.is_float());
+        features.extend(self.assumes.iter().filter(|_| has_floats));
+        let specializes = self
+            .variables
+            .values()
+            .any(|variable| matches!(variable.storage, Storage::Specialization { .. }));
+        let mut complete = has_floats || specializes || self.options.sizes != Sizes::Literal;
+        for block in self.blocks() {
+            each_expr(block, &mut |expr| match expr {
+                Expr::Apply(operation, _) => features.extend(operation.entry.row.feature),
+                Expr::Recast(crate::ir::Space::Generic, ..) => {
+                    features.extend([Feature::GenericAddressSpace])
+                }
+                Expr::Subgroup(op, _) => features.extend([op.feature()]),
+                Expr::MulAdd(shape, _) => needs.matrix_shapes.extend([*shape]),
+                _ => {}
+            });
+            each_stmt(block, &mut |stmt| {
+                features.extend(
+                    matches!(stmt, Stmt::Atomic { per_subgroup: true, .. })
+                        .then_some(Feature::SubgroupArithmetic),
+                );
+                complete |= matches!(stmt, Stmt::Atomic { .. } | Stmt::Barrier { global: true });
+            });
+        }
+        features.extend((complete && self.language == Language::Glsl).then_some(Feature::CompleteGlsl));
+        self.each_type(&mut |ty| {
+            if let Type::Cooperative(matrix) = ty.innermost() {
+                features.insert(Feature::CooperativeMatrix);
+                let covering = needs
+                    .matrix_shapes
+                    .iter()
+                    .chain(&self.shapes)
+                    .copied()
+                    .find(|shape| shape.types().contains(matrix));
+                needs.matrix_shapes.extend(covering);
+            }
+        });
+        needs
+    }
+}
+
+impl MatrixShape {
+    /// The types of A, B, C and the result.
+    pub(crate) fn types(self) -> [Cooperative; 4] {
+        let MatrixShape { m, n, k, .. } = self;
+        [
+            (self.a, m, k, Role::A),
+            (self.b, k, n, Role::B),
+            (self.c, m, n, Role::Accumulator),
+            (self.result, m, n, Role::Accumulator),
+        ]
+        .map(|(scalar, rows, columns, role)| Cooperative { scalar, rows, columns, role })
+    }
+}
+
+impl SubgroupOp {
+    pub(crate) fn feature(self) -> Feature {
+        match self {
+            SubgroupOp::Reduce(_) | SubgroupOp::Inclusive(_) | SubgroupOp::Exclusive(_) => {
+                Feature::SubgroupArithmetic
+            }
+            SubgroupOp::All | SubgroupOp::Any | SubgroupOp::AllEqual => Feature::SubgroupVote,
+            SubgroupOp::Ballot | SubgroupOp::Broadcast(_) => Feature::SubgroupBallot,
+            SubgroupOp::ShuffleXor(_) => Feature::SubgroupShuffle,
+        }
+    }
+}
+
+impl Standard {
+    pub(crate) fn feature(self) -> Option<Feature> {
+        match self {
+            Standard::Unstated | Standard::V1_2 => None,
+            Standard::V2_0 => Some(Feature::OpenclC2),
+            Standard::V3_0 => Some(Feature::OpenclC3),
+        }
+    }
+}
+
+impl Options {
+    /// OpenCL's build options.
+    pub fn flags(&self) -> String {
+        let flags = [
+            (self.standard == Standard::V1_2, "-cl-std=CL1.2"),
+            (self.standard == Standard::V2_0, "-cl-std=CL2.0"),
+            (self.standard == Standard::V3_0, "-cl-std=CL3.0"),
+            (self.opt_disable, "-cl-opt-disable"),
+            (self.mad_enable, "-cl-mad-enable"),
+            (self.denorms_are_zero, "-cl-denorms-are-zero"),
+            (self.fast_relaxed_math, "-cl-fast-relaxed-math"),
+            (self.single_precision_constant, "-cl-single-precision-constant"),
+        ];
+        flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).collect::<Vec<_>>().join(" ")
+    }
+}
