@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 use warpsmith_gen::case::{LaunchError, MAX_BUFFER_BYTES, Origin};
 use warpsmith_gen::{Case, Language, Launch};
 
-pub(crate) const MAX_SOURCE_BYTES: usize = 16 << 20;
+use crate::diagnostic::Brackets;
+
+pub const MAX_SOURCE_BYTES: usize = 16 << 20;
+const MAX_NESTING: usize = 1000;
 const MAX_LAUNCH_BYTES: usize = 256 << 20;
 
 /// Each message is whole, with its cause.
@@ -19,6 +22,8 @@ pub enum Error {
     Write(PathBuf, io::Error),
     #[error("{0}: the name must end in .cl for OpenCL C, or .comp for a GLSL compute shader")]
     Extension(PathBuf),
+    #[error("{0}: its brackets nest {1} deep, over the limit of {MAX_NESTING}")]
+    Nesting(PathBuf, usize),
     #[error("{0}: {1}")]
     Launch(PathBuf, LaunchError),
 }
@@ -33,6 +38,10 @@ pub fn launch_path(source: &Path) -> PathBuf {
 pub fn read(path: &Path) -> Result<Case, Error> {
     let source = read_within(path, MAX_SOURCE_BYTES).map_err(|error| Error::Read(path.into(), error))?;
     let language = Language::of_path(path).ok_or_else(|| Error::Extension(path.into()))?;
+    let depth = Brackets::of(&source).deepest;
+    if depth > MAX_NESTING {
+        return Err(Error::Nesting(path.into(), depth));
+    }
     let launch = read_launch(&launch_path(path), language)?;
     let origin = if launch.label.is_some() { Origin::Mutant } else { Origin::User };
     Ok(Case { language, source: source.into(), launch, origin })

@@ -12,6 +12,8 @@ pub enum Error {
     Interrupted,
     #[error("no driver found; `warpsmith drivers` says why, and `warpsmith drivers install` fetches some")]
     NoDriver,
+    #[error("none of the targets takes {0}; `warpsmith drivers` lists them")]
+    NoTargetFor(warpsmith_gen::Language),
     #[error("no target's id starts with `{prefix}`; the targets are {known}")]
     UnknownTarget { prefix: String, known: String },
     #[error("{target} cannot be used: {reason}")]

@@ -2,6 +2,7 @@
 //! a finding.
 
 pub mod case_file;
+pub mod check;
 pub mod diagnostic;
 mod discover;
 mod error;

@@ -1,10 +1,13 @@
 //! One file per command, each with its `Args` and a `run`.
 
 mod bundle;
+mod check;
 mod completions;
 mod drivers;
 mod generate;
+mod explain;
 mod lab_args;
+mod messages;
 mod replay;
 
 use crate::Status;
@@ -19,6 +22,10 @@ pub enum Command {
     Bundle(bundle::Args),
     /// Writes generated kernels, each with a launch file that holds its expected values
     Generate(generate::Args),
+    /// Builds your kernels on every target; runs and compares those that have a launch file
+    Check(check::Args),
+    /// Reads a build log from a compiler that is not here
+    Explain(explain::Args),
     /// Prints a completion script for a shell
     Completions(completions::Args),
     /// Holds one driver on behalf of another warpsmith process
@@ -32,6 +39,8 @@ impl Command {
             Command::Bundle(args) => bundle::run(args),
             Command::Replay(args) => replay::run(args),
             Command::Generate(args) => generate::run(args),
+            Command::Check(args) => check::run(args),
+            Command::Explain(args) => explain::run(args),
             Command::Completions(args) => completions::run(args),
             Command::Drivers(args) => drivers::run(args),
             Command::Serve => Ok(warpsmith_oracle::worker::serve().map(|()| Status::NothingToObject)?),

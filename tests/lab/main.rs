@@ -1,6 +1,9 @@
 //! The tests that need real drivers or the binary. They share one executable, since each costs a link.
 
+mod check;
 mod drivers;
+mod explain;
+mod known_cases;
 mod opencl;
 mod page;
 mod replay;

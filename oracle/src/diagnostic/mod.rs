@@ -1,9 +1,24 @@
-//! Compilers' messages, read into one form.
+//! Compilers' messages, read into one form: from clang in every driver's dress, EDG, glslang, naga
+//! and spirv-val, as the compiler wrote them or as somebody pasted them.
 
-use std::sync::LazyLock;
+mod brackets;
+mod bundle;
+mod dialect;
+mod normalise;
+mod pasted;
+mod rules;
+mod source;
+#[cfg(test)]
+mod tests;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
+
+pub(crate) use brackets::Brackets;
+pub use bundle::BundleRun;
+pub use normalise::normalise;
+pub use rules::how_to_fix;
+pub use source::{Explained, Macro, Sources};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnostic {
@@ -13,9 +28,18 @@ pub struct Diagnostic {
     pub message: String,
     /// The rule that the message is about, such as `missing-type`, where it is recognised.
     pub rule: Option<String>,
+    /// Counted from 1.
+    #[serde(default)]
+    pub column: Option<u32>,
+    /// What the compiler calls the file, which for the kernel itself is seldom its real name.
+    #[serde(default)]
+    pub file: Option<String>,
+    /// What the compiler added, such as the macros that the text was expanded from.
+    #[serde(default)]
+    pub notes: Vec<Diagnostic>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Severity {
     Note,
@@ -23,28 +47,50 @@ pub enum Severity {
     Error,
 }
 
-/// Finds the messages in a build log.
-pub fn parse(log: &str) -> Vec<Diagnostic> {
-    static LINE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)^(?:.*?:([0-9]+):(?:[0-9]+:)? )?(?:fatal )?(error|warning|note): (?:\S*?:([0-9]+):(?:[0-9]+:)? )?(.*)")
-            .expect("the pattern is valid")
-    });
-    let read = |line| {
-        let found = LINE.captures(line)?;
-        let severity = match found[2].to_ascii_lowercase().as_str() {
-            "error" => Severity::Error,
-            "warning" => Severity::Warning,
-            _ => Severity::Note,
-        };
-        let line = found.get(1).or(found.get(3)).and_then(|line| line.as_str().parse().ok());
-        Some(Diagnostic { severity, line, message: found[4].trim().into(), rule: None })
-    };
-    log.lines().filter_map(read).collect()
+impl Severity {
+    pub const fn name(self) -> &'static str {
+        match self {
+            Severity::Note => "note",
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        }
+    }
 }
 
-/// A message without its names, numbers and paths, fit for a signature.
-pub fn normalise(message: &str) -> String {
-    static PARTICULAR: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"'[^']*'|"[^"]*"|\S*/\S+|\b[0-9]\w*"#).expect("the pattern is valid"));
-    PARTICULAR.replace_all(message.trim(), "_").into()
+impl Diagnostic {
+    pub(crate) fn new(severity: Severity, message: impl Into<String>) -> Diagnostic {
+        let message = message.into();
+        Diagnostic { severity, line: None, message, rule: None, column: None, file: None, notes: Vec::new() }
+    }
+}
+
+/// Finds the messages in a build log, in order, each with its notes.
+pub fn parse(log: &str) -> Vec<Diagnostic> {
+    let mut diagnostics = dialect::read(log);
+    for diagnostic in &mut diagnostics {
+        diagnostic.rule = rules::recognise(diagnostic).map(String::from);
+    }
+    rules::connect(&mut diagnostics);
+    diagnostics
+}
+
+/// Like [`parse`], for a log that has been through a terminal, an email or an issue tracker. Where
+/// it is the output of a bundle, that is read too.
+pub fn parse_pasted(text: &str) -> (Vec<Diagnostic>, Option<BundleRun>) {
+    let text = pasted::undress(text);
+    match bundle::read(&text) {
+        Some((run, log)) => (parse(&log), Some(run)),
+        None => (parse(&text), None),
+    }
+}
+
+/// What the validator said of a front end's module.
+pub(crate) fn of_validator(complaint: &str) -> Diagnostic {
+    let first_line = || Diagnostic::new(Severity::Error, complaint.lines().next().unwrap_or_default());
+    let diagnostic = dialect::read(complaint).into_iter().next().unwrap_or_else(first_line);
+    Diagnostic { rule: Some(rules::INVALID_SPIRV.into()), ..diagnostic }
+}
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
 }

@@ -12,6 +12,7 @@ use warpsmith_gen::case::Origin;
 
 pub use self::compare::{Difference, first_difference};
 pub use self::one::judge_one;
+pub(crate) use self::one::was_accepted;
 use crate::{Attempt, Judgement, Outcome, Stage, Verdict};
 
 /// Drivers built on llvmpipe end every loop after 65,535 rounds, so any kernel finishes on them.

@@ -32,7 +32,7 @@ pub fn judge_one(case: &Case, attempt: &Attempt) -> Verdict {
 }
 
 /// Whether the source got past its compiler, whatever a Vulkan driver then made of the module.
-pub(super) fn was_accepted(attempt: &Attempt) -> bool {
+pub(crate) fn was_accepted(attempt: &Attempt) -> bool {
     attempt.spirv.is_some() || matches!(attempt.outcome, Outcome::Accepted | Outcome::Ran(_))
 }
 

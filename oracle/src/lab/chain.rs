@@ -64,6 +64,16 @@ impl<'a> Chain<'a> {
         Ok(self.attempt)
     }
 
+    /// Takes over from an attempt that ended with a valid module, and goes on to this route's driver.
+    pub fn resume(mut self, made: &Attempt) -> Result<Attempt, Error> {
+        let route = self.attempt.route.clone();
+        let spirv = made.spirv.clone().unwrap_or_default();
+        let mut job = Job { spirv, slots: made.slots.clone(), ..self.job(&route) };
+        self.attempt = Attempt { route: route.clone(), timings: Vec::new(), ..made.clone() };
+        self.visit(route.last(), Stage::Link, &mut job)?;
+        Ok(self.attempt)
+    }
+
     fn job(&self, route: &Route) -> Job {
         let mut case = self.case.clone();
         let mut optimisation = Optimisation::None;

@@ -131,6 +131,16 @@ impl Lab {
         Chain::new(self, route, &case, Warmth::Warm, self.options.deadlines).follow_altering(alter)
     }
 
+    /// Finishes a route whose front end has already `made` a module that passed the validator.
+    pub(crate) fn attempt_behind(
+        &self,
+        made: &Attempt,
+        route: &Route,
+        case: &Case,
+    ) -> Result<Attempt, Error> {
+        Chain::new(self, route, case, Warmth::Warm, self.options.deadlines).resume(made)
+    }
+
     /// The CPU time of all workers so far, their starts and their children included.
     pub fn driver_cpu(&self) -> Duration {
         self.pools.iter().chain([&self.validator]).chain(&self.auditors).map(Pool::cpu).sum()

@@ -1,0 +1,4 @@
+#version 450
+layout(binding = 0) buffer B { uint d[]; };
+void main() { d[0] = 1u; }
+} // <- unbalanced-delimiter

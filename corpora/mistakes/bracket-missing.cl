@@ -1,0 +1,3 @@
+kernel void k(global int *out) {
+  out[get_global_id(0) = 3; // <- unbalanced-delimiter
+}

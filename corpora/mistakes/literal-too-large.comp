@@ -1,0 +1,3 @@
+#version 450
+layout(binding = 0) buffer B { uint d[]; };
+void main() { d[0] = 99999999999u; } // <- literal-out-of-range

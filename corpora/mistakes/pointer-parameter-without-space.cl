@@ -1,0 +1,3 @@
+kernel void k(int *out) { // <- address-space-mismatch
+  out[0] = 1;
+}

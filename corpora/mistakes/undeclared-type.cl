@@ -1,0 +1,3 @@
+kernel void k(global real_t *out) { // <- undeclared-identifier
+  out[0] = 1;
+}

@@ -1,0 +1,41 @@
+//! Tries anybody's kernel on every target, and says what its author needs to know.
+
+mod baseline;
+mod defines;
+mod kernel;
+mod objection;
+mod report;
+mod rounds;
+mod values;
+
+use rayon::prelude::*;
+use warpsmith_gen::Case;
+
+pub use self::baseline::Baseline;
+pub use self::defines::{Define, combinations};
+pub use self::kernel::{Kernel, kernels_in};
+pub use self::objection::Objection;
+pub use self::report::{Report, Row};
+use crate::{Attempt, Error, Judgement, Lab, judge};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Checked {
+    pub judgement: Judgement,
+    /// In order of route. One that ends at a front end has no driver in its route.
+    pub attempts: Vec<Attempt>,
+}
+
+/// Builds a case on every target that takes its language, and runs it where it can be run.
+pub fn check(lab: &Lab, case: &Case) -> Result<Checked, Error> {
+    let attempts = rounds::attempts(lab, case)?;
+    Ok(Checked { judgement: judge::judge(case, &attempts), attempts })
+}
+
+/// Checks each kernel under its `-D` values, all at once, and reports on them in order.
+pub fn report_on_all(lab: &Lab, jobs: &[(&Kernel, &[String])]) -> Vec<Result<Report, Error>> {
+    let report = |&(kernel, defines): &(&Kernel, &[String])| {
+        let case = kernel.case_with(defines);
+        Ok(Report::new(lab, kernel, defines, &case, &check(lab, &case)?))
+    };
+    jobs.par_iter().map(report).collect()
+}
