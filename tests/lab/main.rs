@@ -8,6 +8,7 @@ mod opencl;
 mod page;
 mod replay;
 mod repros;
+mod spirv_faults;
 mod support;
 mod vulkan;
 mod workers;
