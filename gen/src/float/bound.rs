@@ -22,6 +22,9 @@ impl Bound {
     }
 }
 
+/// No precise result is more than this many times its reference.
+const DOUBTED: f64 = 1.0 + 1e-14;
+
 impl Rules {
     /// The values within `bound` of a result. The infinitely precise one lies in `reference`, give or
     /// take `doubt` units in the last place of a double.
@@ -42,9 +45,9 @@ impl Rules {
     fn upper_limit(self, reference: Interval, doubt: f64, bound: Bound) -> f64 {
         // An infinite reference may stand for a number just too large for a double.
         let end = reference.high.max(f64::MIN);
-        let doubt = doubt * Format::DOUBLE.ulp(end * (1.0 + 1e-14));
+        let doubt = doubt * Format::DOUBLE.ulp(end * DOUBTED);
         // Further inside the interval the last place may be worth twice as much.
-        let worst = (2.0 * end.abs()).min(reference.magnitude()) + doubt;
+        let worst = (2.0 * end.abs()).min(reference.magnitude()) * DOUBTED;
         let limit = Real::sum(end, (bound.ulps * self.precision.ulp(worst)).max(bound.absolute) + doubt);
         match self.format.round(limit, Rounding::Down) {
             // Both specifications allow an infinity where the bound reaches past the largest number.
