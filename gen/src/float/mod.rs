@@ -22,13 +22,3 @@ pub use interval::Interval;
 pub use polynomial::Polynomial;
 pub use real::Real;
 pub use rules::{ASSUMABLE, Mode, Rules, Table};
-
-/// The bits of a float for the named row to consume.
-pub fn sample(scalar: crate::Scalar, _consumer: Option<&str>, mut word: impl FnMut() -> u64) -> u64 {
-    let word = word();
-    if word & 3 == 0 {
-        word >> 2 & scalar.mask()
-    } else {
-        scalar.float_bits(f64::from((word >> 8) as i16) / 64.0)
-    }
-}

@@ -165,7 +165,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     /// The bits of some copies of a value.
     pub fn values(&mut self, ty: &Type, copies: usize) -> Vec<u64> {
         let (fields, mut stream) = (self.program.layout(ty, Packing::OpenCl).fields, self.dice.stream());
-        let purpose = Use { tame: self.swarm.tame, consumer: self.setting.consumer };
+        let purpose = Use { consumer: self.setting.consumer, ..Use::within(&self.program, self.swarm.tame) };
         fields
             .iter()
             .cycle()

@@ -71,7 +71,7 @@ fn survey(program: &Program, tame: bool) -> Result<Survey, Undefined> {
 }
 
 fn redraw(program: &mut Program, useless: &[bool], tame: bool, stream: &mut impl RngCore) {
-    let mut consumers = HashMap::new();
+    let (purpose, mut consumers) = (Use::within(program, tame), HashMap::new());
     each_expr(&program.bodies[0], &mut |expr| {
         if let Expr::Apply(operation, operands) = expr {
             consumers.extend(
@@ -87,7 +87,7 @@ fn redraw(program: &mut Program, useless: &[bool], tame: bool, stream: &mut impl
         let (Storage::Input(scope, values), Some(ty)) = (&mut variable.storage, variable.ty.numeric()) else {
             continue;
         };
-        let purpose = Use { tame, consumer: consumers.get(id).copied() };
+        let purpose = Use { consumer: consumers.get(id).copied(), ..purpose };
         for (copy, bits) in values.chunks_mut(ty.components()).enumerate() {
             // A uniform input is to blame only if it spoils every work-item.
             if if *scope == Scope::Item { useless[copy] } else { !useless.contains(&false) } {

@@ -10,6 +10,7 @@ mod control;
 mod cooperation;
 mod dice;
 mod expr;
+mod floats;
 mod focus;
 mod function;
 mod idiom;

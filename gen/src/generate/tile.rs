@@ -87,7 +87,7 @@ impl Builder<'_, '_> {
     pub fn matrix_input(&mut self, scalar: Scalar, tiling: Tiling) -> VariableId {
         let (held, mut stream) = (tiling.element.scalar, self.dice.stream());
         let mut bytes = vec![0; tiling.length as usize * tiling.element.components() * held.size()];
-        let purpose = Use { tame: self.swarm.tame, consumer: None };
+        let purpose = Use::within(&self.program, self.swarm.tame);
         for component in bytes.chunks_exact_mut(scalar.size()) {
             let whole = f64::from(stream.next_u32() % 7) - if self.swarm.tame { -1.0 } else { 3.0 };
             scalar.write(

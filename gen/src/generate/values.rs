@@ -2,23 +2,38 @@
 
 use rand_chacha::rand_core::RngCore;
 
-use crate::Scalar;
+use super::floats;
+use crate::ir::Program;
+use crate::{Language, Scalar};
 
 /// What a value is for.
 #[derive(Clone, Copy, Default)]
 pub struct Use {
     /// Small enough that arithmetic on it seldom needs a guard.
     pub tame: bool,
+    /// Nothing is known of infinities and NaNs.
+    pub finite: bool,
     /// The row that will consume it.
     pub consumer: Option<&'static str>,
+}
+
+impl Use {
+    pub fn within(program: &Program, tame: bool) -> Use {
+        Use {
+            tame,
+            finite: program.language == Language::Glsl || program.options.fast_relaxed_math,
+            consumer: None,
+        }
+    }
 }
 
 pub fn sample(scalar: Scalar, purpose: Use, stream: &mut impl RngCore) -> u64 {
     match scalar {
         Scalar::Bool => stream.next_u64() & 1,
-        _ if scalar.is_float() => crate::float::sample(scalar, purpose.consumer, || stream.next_u64()),
-        _ if purpose.tame => scalar.wrap(tame(scalar, stream.next_u64())),
-        _ => scalar.wrap(edge(scalar, stream)),
+        _ if scalar.is_float() => floats::sample(scalar, purpose, stream),
+        _ => floats::integer_for(scalar, purpose, stream).unwrap_or_else(|| {
+            scalar.wrap(if purpose.tame { tame(scalar, stream.next_u64()) } else { edge(scalar, stream) })
+        }),
     }
 }
 
