@@ -69,6 +69,10 @@ impl<'a> Tree<'a> {
         self.root().subtree()
     }
 
+    pub(crate) fn node(&self, index: usize) -> Node<'_> {
+        Node { tree: self, index }
+    }
+
     /// The tokens after preprocessing.
     pub fn tokens(&self) -> &[Token<'a>] {
         &self.tokens
@@ -93,6 +97,42 @@ impl<'t> Node<'t> {
 
     fn at(self, index: usize) -> Node<'t> {
         Node { index, ..self }
+    }
+
+    /// Its position in [`Tree::nodes`].
+    pub(crate) fn index(self) -> usize {
+        self.index
+    }
+
+    /// The positions of its tokens in [`Tree::tokens`].
+    pub(crate) fn token_range(self) -> Range<usize> {
+        self.entry().tokens.clone()
+    }
+
+    /// The text of its first token.
+    pub(crate) fn word(self) -> &'t str {
+        self.tokens().first().map_or("", Token::str)
+    }
+
+    /// The operator of a prefix, binary or selecting expression.
+    pub(crate) fn operator(self) -> &'t str {
+        let first =
+            self.children().next().filter(|first| first.token_range().start == self.token_range().start);
+        first.and_then(|first| self.tree.tokens.get(first.token_range().end)).map_or(self.word(), Token::str)
+    }
+
+    /// Its parent, and so on up to the root.
+    pub(crate) fn ancestors(self) -> impl Iterator<Item = Node<'t>> {
+        std::iter::successors(self.parent(), |node| node.parent())
+    }
+
+    pub(crate) fn is_child_of(self, kind: Kind) -> bool {
+        self.parent().is_some_and(|parent| parent.kind() == kind)
+    }
+
+    /// Itself and the declarators within it, down to the name.
+    pub(crate) fn declarators(self) -> impl Iterator<Item = Node<'t>> {
+        std::iter::successors(Some(self), |node| node.child(Role::Declarator))
     }
 
     pub fn kind(self) -> Kind {

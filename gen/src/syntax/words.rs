@@ -145,3 +145,16 @@ pub fn is_type(language: Language, word: &str) -> bool {
         }
     }
 }
+
+/// Whether GLSL or an extension may have a built-in function of this name, which a shader's own
+/// function would only overload.
+pub fn may_be_glsl_builtin(name: &str) -> bool {
+    const NAMES: &str = "radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh pow exp log exp2 \
+        log2 sqrt inversesqrt abs sign floor trunc round roundEven ceil fract mod modf min max clamp mix step \
+        smoothstep isnan isinf fma frexp ldexp length distance dot cross normalize faceforward reflect refract \
+        matrixCompMult outerProduct transpose determinant inverse equal notEqual any all not uaddCarry usubBorrow \
+        umulExtended imulExtended bitCount findLSB findMSB barrier min3 max3 mid3";
+    const PARTS: &str = "gl_ subgroup coopMat atomic image tex pack bitfield BitsTo Than Barrier noise Invocation \
+        EXT NV AMD ARB ARM QCOM INTEL";
+    NAMES.split(' ').any(|known| known == name) || PARTS.split(' ').any(|part| name.contains(part))
+}
