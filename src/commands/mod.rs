@@ -8,6 +8,7 @@ mod explain;
 mod generate;
 mod lab_args;
 mod messages;
+mod mutate;
 mod replay;
 
 use crate::Status;
@@ -16,6 +17,8 @@ use crate::Status;
 pub enum Command {
     /// Lists the targets found, and why any known one is missing
     Drivers(drivers::Args),
+    /// Writes mutants of a kernel, each with a label that says what a compiler owes it
+    Mutate(mutate::Args),
     /// Retests repro folders on today's drivers
     Replay(replay::Args),
     /// Prints one portable C99 file that tries a kernel on a customer's machine
@@ -37,6 +40,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<Status> {
         match self {
             Command::Bundle(args) => bundle::run(args),
+            Command::Mutate(args) => mutate::run(args),
             Command::Replay(args) => replay::run(args),
             Command::Generate(args) => generate::run(args),
             Command::Check(args) => check::run(args),

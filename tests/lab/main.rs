@@ -4,6 +4,7 @@ mod check;
 mod drivers;
 mod explain;
 mod known_cases;
+mod mutants;
 mod opencl;
 mod page;
 mod replay;
