@@ -13,6 +13,9 @@ use crate::ir::{
 use crate::ir::{each_expr, each_stmt};
 use crate::{Case, Construct, Feature, Language, Launch, MatrixShape, Requirements};
 
+/// More rounds than a pack of ordinary bodies takes.
+const LONG_LOOP: usize = 30_000;
+
 pub struct Lowered {
     pub case: Case,
     pub bodies: u32,
@@ -22,15 +25,19 @@ pub struct Lowered {
     /// The constructs that some work-item executes.
     pub exercised: BTreeSet<Construct>,
     buffers: Buffers,
+    items: usize,
 }
 
 impl Lowered {
-    /// The variable that a wrong value belongs to, and which copy of it.
-    pub fn output_of(&self, mismatch: &Mismatch) -> Option<(VariableId, usize)> {
+    /// The variable that a wrong value belongs to, a work-item that shares its copy, and which scalar of it.
+    pub fn output_of(&self, mismatch: &Mismatch) -> Option<(VariableId, usize, usize)> {
         let buffer = &self.buffers.list[mismatch.arg];
         let offset = buffer.ty.field(mismatch.index).offset;
         let member = buffer.members.iter().rfind(|member| member.offset <= offset)?;
-        Some((member.variable, (offset - member.offset) / member.copy.size))
+        let (copy, within) =
+            ((offset - member.offset) / member.copy.size, (offset - member.offset) % member.copy.size);
+        let scalar = member.copy.fields.partition_point(|field| field.offset < within);
+        Some((member.variable, copy * (self.items / member.copies), scalar))
     }
 }
 
@@ -64,6 +71,8 @@ impl Program {
             launch.spec_constants = emitted.spec_constants;
             launch.spirv = self.options.spirv;
         }
+        let mut exercised = self.constructs_where(|site| evaluation.executed.contains(&site));
+        exercised.extend((evaluation.rounds > LONG_LOOP).then(|| "stmt:long-loop".into()));
         Ok(Lowered {
             case: Case {
                 language: self.language,
@@ -74,9 +83,24 @@ impl Program {
             bodies: self.bodies.len() as u32,
             outputs: counts[0],
             outputs_checked: counts[1],
-            exercised: self.constructs_where(|site| evaluation.executed.contains(&site)),
+            exercised,
+            items: grid.items(),
             buffers,
         })
+    }
+
+    /// The oldest OpenCL C in which the program is valid and means the same.
+    pub fn least_standard(&self) -> Standard {
+        let constructs = self.constructs();
+        let is_recent =
+            ["memory:generic", "expr:subgroup"].into_iter().any(|name| constructs.contains(&name.into()));
+        let mut needs_it = is_recent || self.options.fast_relaxed_math;
+        for block in self.blocks() {
+            each_expr(block, &mut |expr| {
+                needs_it |= matches!(expr, Expr::Apply(operation, _) if operation.entry.row.standard > Standard::Unstated);
+            });
+        }
+        if needs_it { self.options.standard } else { Standard::Unstated }
     }
 
     fn fill(&self, buffer: &buffers::Buffer, evaluation: &mut Evaluation, counts: &mut [u64; 2]) -> Arg {

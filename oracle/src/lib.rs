@@ -11,8 +11,10 @@ pub mod install;
 pub mod judge;
 mod lab;
 pub mod outcome;
+pub mod reduce;
 pub mod route;
 pub mod target;
+pub mod triage;
 pub mod verdict;
 pub mod worker;
 

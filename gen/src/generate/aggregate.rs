@@ -141,7 +141,12 @@ impl Builder<'_, '_> {
                 return Some(());
             }
         };
-        self.show(variable);
+        // Left to chance, it would seldom be used.
+        let mut part = self.show(variable).clone();
+        while part.ty.numeric().is_none() {
+            part = self.step_into(part)?;
+        }
+        self.bind(Expr::Load(part.place));
         Some(())
     }
 

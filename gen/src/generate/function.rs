@@ -129,7 +129,7 @@ impl Builder<'_, '_> {
                 let visible = self.show(parameter);
                 (visible.place, visible.ty) = (Place::pointee(parameter.into()), *pointee);
             }
-            _ => drop(self.show(parameter)),
+            _ => _ = self.show(parameter),
         }
     }
 

@@ -2,7 +2,9 @@
 
 use super::builder::Builder;
 use super::stmt::Writer;
-use crate::ir::{Block, Cooperative, Expr, Numeric, Place, Scope, Step, Stmt, Storage, Tile, Type};
+use crate::ir::{
+    Block, Cooperative, Expr, Numeric, Place, Scope, Step, Stmt, Storage, Tile, Type, each_expr, each_stmt,
+};
 use crate::ops::{Term, find};
 use crate::{MatrixShape, Scalar};
 
@@ -25,13 +27,23 @@ impl<'a, 'b> Builder<'a, 'b> {
         if self.matrices.is_empty() {
             self.matrix_variable();
         }
-        for (place, matrix) in self.matrices.clone().into_iter().rev().take(3) {
+        for (place, matrix) in self.results() {
             let tiling = self.tiling(matrix, self.subgroups(), false);
             let output = self.program.declare(tiling.array(), Storage::Output(Scope::Group));
             let tile = self.tile(output, tiling, self.own_region());
             self.push(Stmt::MatrixStore(Expr::Load(place), tile));
         }
         std::mem::take(&mut self.block)
+    }
+
+    /// The matrices that have been changed, or that nothing else has been computed from.
+    fn results(&self) -> Vec<(Place, Cooperative)> {
+        let (mut read, mut changed) = (Vec::new(), Vec::new());
+        each_expr(&self.block, &mut |expr| read.extend(expr.place().and_then(Place::variable)));
+        each_stmt(&self.block, &mut |stmt| changed.extend(stmt.place().and_then(Place::variable)));
+        let is_result = |id| changed.contains(&id) || !read.contains(&id);
+        let results = self.matrices.iter().rev().filter(|(place, _)| place.variable().is_some_and(is_result));
+        results.take(5).cloned().collect()
     }
 
     fn shape(&mut self) -> MatrixShape {

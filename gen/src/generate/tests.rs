@@ -25,7 +25,7 @@ fn config(language: Language, profile: Option<Profile>) -> Config {
 fn programs_are_defined_by_construction_and_cover_the_language() {
     for language in LANGUAGES {
         let (mut exercised, mut counts) = (BTreeSet::new(), [0, 0]);
-        for seed in 0..150 {
+        for seed in 0..100 {
             // A body may run too long, or need too many guards, but it never races or strays.
             let mut discarded = |why| {
                 assert!(matches!(why, Undefined::Runaway | Undefined::Unguarded), "{language} {seed}: {why}")

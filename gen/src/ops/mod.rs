@@ -144,6 +144,11 @@ impl Operation {
         self.entry.row.scratch.map(|shape| shape.resolve(self.instance, self.language()))
     }
 
+    /// Whether it is spelt between its two operands.
+    pub fn is_operator(self) -> bool {
+        self.entry.spelling.starts_with("$0 ")
+    }
+
     pub(crate) fn has_domain(self) -> bool {
         self.entry.row.guard.is_some()
     }

@@ -1,0 +1,3 @@
+//! Shrinks a failing case while the fault stays the same.
+
+pub(crate) mod program;

@@ -1,0 +1,80 @@
+//! Shrinks a generated program on its IR.
+//!
+//! The reference checks every candidate before a driver sees it and works out its expected values
+//! anew, so a pass may propose any well-typed edit: one that makes the program undefined is
+//! simply never tried.
+
+mod edit;
+mod passes;
+mod search;
+pub(crate) mod sweep;
+#[cfg(test)]
+mod tests;
+mod weight;
+
+use std::collections::HashMap;
+
+pub(crate) use edit::{Edit, Replacement};
+pub(crate) use search::{Trial, try_together};
+use warpsmith_gen::ir::VariableId;
+use warpsmith_gen::{Lowered, Program};
+
+use crate::Error;
+
+/// The compiler's part in a reduction.
+pub(crate) trait Witness {
+    /// Whether a program still shows the fault.
+    fn shows(&mut self, lowered: &Lowered) -> Result<Option<Sighting>, Error>;
+
+    /// Whether the fault is a wrong value, which can be looked for in many programs at once.
+    fn compares_values(&self) -> bool;
+
+    /// Whether the reduction has had its share of time.
+    fn is_spent(&self) -> bool;
+}
+
+/// The wrong values, if the fault is of that kind.
+pub(crate) type Sighting = Vec<Wrong>;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Wrong {
+    pub output: VariableId,
+    /// A work-item that writes it.
+    pub item: usize,
+    pub component: usize,
+}
+
+struct Reducer<'w> {
+    witness: &'w mut dyn Witness,
+    best: Program,
+    sighting: Sighting,
+    /// What came of each case tried, by its hash.
+    tried: HashMap<u64, Option<Sighting>>,
+    /// Whether candidates lose their dead code, which they must keep if the fault lies in it.
+    sweeps: bool,
+}
+
+/// Runs the passes until none helps. `program` must show the fault, as `sighting` says.
+pub(crate) fn reduce(
+    program: Program,
+    sighting: Sighting,
+    witness: &mut dyn Witness,
+) -> Result<Program, Error> {
+    let mut reducer = Reducer { witness, best: program, sighting, tried: HashMap::new(), sweeps: false };
+    loop {
+        let before = weight::of(&reducer.best);
+        for pass in passes::ALL {
+            pass(&mut reducer)?;
+        }
+        if weight::of(&reducer.best) == before || reducer.witness.is_spent() {
+            return Ok(reducer.best);
+        }
+    }
+}
+
+impl Reducer<'_> {
+    /// The work-item to keep: one that goes wrong, or else the first.
+    fn item(&self) -> usize {
+        self.sighting.first().map_or(0, |wrong| wrong.item)
+    }
+}

@@ -1,0 +1,21 @@
+//! Removes the bodies of a pack that the fault does not need, and then dead code.
+
+use crate::Error;
+use crate::reduce::program::sweep::{slice, sweep};
+use crate::reduce::program::{Edit, Reducer};
+
+pub fn run(reducer: &mut Reducer) -> Result<(), Error> {
+    if let Some(wrong) = reducer.sighting.first() {
+        reducer.adopt(slice(&reducer.best, wrong.output))?;
+    }
+    if reducer.best.bodies.len() > 1 {
+        reducer.keep_most((0..reducer.best.bodies.len()).map(Edit::RemoveBody).collect())?;
+        let mut joined = reducer.best.clone();
+        joined.bodies = vec![joined.bodies.concat()];
+        reducer.adopt(joined)?;
+    }
+    let mut swept = reducer.best.clone();
+    sweep(&mut swept);
+    reducer.sweeps = swept == reducer.best || reducer.adopt(swept)?;
+    Ok(())
+}

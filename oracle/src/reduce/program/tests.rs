@@ -1,0 +1,73 @@
+//! The reducer against imagined compilers, whose faults are known.
+
+use warpsmith_gen::ir::{Expr, Stmt, Storage};
+use warpsmith_gen::{Capabilities, Config, Language, Profile, bytes_of_seed, generate};
+
+use super::*;
+
+/// Crashes on any source that holds all its words.
+struct Crashes(&'static [&'static str], usize);
+
+impl Witness for Crashes {
+    fn shows(&mut self, lowered: &Lowered) -> Result<Option<Sighting>, Error> {
+        self.1 += 1;
+        let source = lowered.case.source.to_string();
+        Ok(self.0.iter().all(|word| source.contains(word)).then(Vec::new))
+    }
+
+    fn compares_values(&self) -> bool {
+        false
+    }
+
+    fn is_spent(&self) -> bool {
+        false
+    }
+}
+
+fn reduced(language: Language, profile: Profile, words: &'static [&'static str]) -> Vec<Program> {
+    let config = Config {
+        profile: Some(profile),
+        bodies: 3,
+        ..Config::new(language, Capabilities::typical(language))
+    };
+    let programs = (0..200).map(|seed| generate(&bytes_of_seed(seed), &config));
+    let failing = programs.filter(|program| {
+        program.variables.len() < 120 && Crashes(words, 0).shows(&program.lower()).unwrap().is_some()
+    });
+    let reduced: Vec<_> =
+        failing.take(3).map(|program| reduce(program, Vec::new(), &mut Crashes(words, 0)).unwrap()).collect();
+    assert_eq!(reduced.len(), 3);
+    reduced
+}
+
+fn lines(program: &Program) -> usize {
+    program.lower().case.source.to_string().lines().count()
+}
+
+#[test]
+fn one_operation_is_all_that_is_left() {
+    for program in reduced(Language::OpenCl, Profile::Integer, &["rotate("]) {
+        let applications =
+            edit::exprs(&program).into_iter().filter(|expr| matches!(expr, Expr::Apply(..))).count();
+        assert!(applications <= 2 && lines(&program) <= 5, "{}", program.lower().case.source);
+        assert_eq!((program.grid.items(), program.options.flags()), (1, String::new()));
+        assert!(!program.variables.values().any(|variable| matches!(variable.storage, Storage::Input(..))));
+    }
+}
+
+#[test]
+fn every_kind_of_program_stays_defined_as_it_shrinks() {
+    let kinds: [(_, _, &[_]); 5] = [
+        (Language::OpenCl, Profile::Memory, &["union"]),
+        (Language::OpenCl, Profile::Barrier, &["barrier(", "for ("]),
+        (Language::Glsl, Profile::Memory, &["inout"]),
+        (Language::Glsl, Profile::Barrier, &["atomic"]),
+        (Language::Glsl, Profile::Coopmat, &["coopMatMulAdd"]),
+    ];
+    for (language, profile, words) in kinds {
+        for program in reduced(language, profile, words) {
+            assert!(program.is_well_scoped() && lines(&program) <= 20, "{}", program.lower().case.source);
+            assert!(!edit::stmts(&program).iter().any(|stmt| matches!(stmt, Stmt::Switch(..))));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Asks a real target whether a program still shows a fault.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+use warpsmith_gen::Lowered;
+
+use super::signature;
+use crate::judge::judge_one;
+use crate::reduce::program::{Sighting, Witness, Wrong};
+use crate::{Attempt, Error, Lab, Outcome, Route, Verdict};
+
+/// The CPU time that one reduction may cost its target.
+const ALLOWANCE: Duration = Duration::from_secs(40);
+
+/// A candidate that takes this long is not worth waiting for, or if the fault is a hang, still has it.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+pub struct Target<'a> {
+    lab: &'a Lab,
+    pub route: Route,
+    verdict: Verdict,
+    symptom: Option<signature::Symptom>,
+    deadline: Duration,
+    spent: Duration,
+}
+
+impl<'a> Target<'a> {
+    pub fn new(lab: &'a Lab, failed: &Attempt, verdict: Verdict) -> Target<'a> {
+        let mut route = failed.route.clone();
+        // A case that never reached the driver needs none.
+        if let Route::Glsl { front_end, driver, .. } = &mut route {
+            driver.take_if(|_| *front_end == failed.target);
+        }
+        let took: Duration = failed.timings.iter().map(|timing| timing.cpu).sum();
+        let deadline = if verdict == Verdict::Hang { PATIENCE } else { PATIENCE + took * 2 };
+        Target {
+            lab,
+            route,
+            verdict,
+            symptom: signature::of_attempt(failed),
+            deadline,
+            spent: Duration::ZERO,
+        }
+    }
+}
+
+pub fn sighting(lowered: &Lowered, attempt: &Attempt) -> Sighting {
+    let Outcome::Ran(results) = &attempt.outcome else { return Vec::new() };
+    let wrong = lowered.case.launch.mismatches(results).filter_map(|mismatch| lowered.output_of(&mismatch));
+    wrong
+        .unique_by(|(output, ..)| *output)
+        .map(|(output, item, component)| Wrong { output, item, component })
+        .collect()
+}
+
+impl Witness for Target<'_> {
+    fn shows(&mut self, lowered: &Lowered) -> Result<Option<Sighting>, Error> {
+        let attempt = self.lab.attempt_within(&self.route, &lowered.case, self.deadline)?;
+        self.spent += attempt.timings.iter().map(|timing| timing.cpu).sum();
+        let verdict = judge_one(&lowered.case, &attempt);
+        Ok(match (&attempt.outcome, self.verdict) {
+            (Outcome::Ran(_), Verdict::WrongValue) if verdict != Verdict::Undefined => {
+                Some(sighting(lowered, &attempt))
+            }
+            _ => (verdict == self.verdict && signature::of_attempt(&attempt) == self.symptom).then(Vec::new),
+        })
+    }
+
+    fn compares_values(&self) -> bool {
+        self.verdict == Verdict::WrongValue
+    }
+
+    fn is_spent(&self) -> bool {
+        self.spent > ALLOWANCE
+    }
+}
