@@ -21,6 +21,8 @@ pub enum Error {
     NoRepro(PathBuf),
     #[error("no front end here makes a valid module of the shader: {0}")]
     NoModule(String),
+    #[error("with {0} written into it, the kernel is over the limit of 16 MiB or of 200 nested headers")]
+    TooManyHeaders(PathBuf),
     #[error(transparent)]
     Lab(#[from] warpsmith_oracle::Error),
     #[error(transparent)]

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use warpsmith_gen::Language;
-use warpsmith_oracle::case_file;
+use warpsmith_oracle::check::Kernel;
 use warpsmith_reports::bundle;
 
 use super::lab_args::LabArgs;
@@ -15,20 +15,21 @@ pub struct Args {
     /// A kernel or shader. With a launch file beside it, the bundle runs it; otherwise it only builds it
     file: PathBuf,
     /// Build options, after those of the launch file
-    #[arg(long, allow_hyphen_values = true)]
-    options: Option<String>,
+    #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    options: String,
+    /// A folder of headers, which are written into the bundle
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
     #[command(flatten)]
     lab: LabArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
-    let mut case = case_file::read(&args.file)?;
-    if let Some(options) = args.options {
-        case.launch.options = format!("{} {options}", case.launch.options).trim().into();
-    }
+    let kernel = Kernel::read(&args.file, &args.options, &args.include)?;
+    let case = kernel.case_with(&[]);
     let name = args.file.file_name().unwrap_or_default().to_string_lossy();
     let program = match case.language {
-        Language::OpenCl => bundle::of_kernel(&case, &name),
+        Language::OpenCl => bundle::of_kernel(&case, &name)?,
         Language::Glsl => bundle::of_shader(&args.lab.open(false)?, &case, &name)?,
     };
     io::stdout().write_all(program.as_bytes())?;

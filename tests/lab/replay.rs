@@ -106,3 +106,27 @@ fn a_shader_is_bundled_as_spirv() {
     let refused = refusal(warpsmith().arg("bundle").arg(case_path("coopmat-mixed-operands.comp")));
     assert!(refused.contains("shader.comp:12"), "{refused}");
 }
+
+#[test]
+fn a_bundle_holds_its_headers_and_explain_reads_what_it_prints() {
+    let project = tempfile::tempdir().unwrap();
+    fs::create_dir(project.path().join("my headers")).unwrap();
+    fs::write(
+        project.path().join("my headers/once.h"),
+        "#pragma once\n#include \"cycle.h\"\nint one(void) { return 1; }",
+    )
+    .unwrap();
+    fs::write(project.path().join("my headers/cycle.h"), "#include <once.h>\n").unwrap();
+    let source = "#include \"once.h\"\n#if 0\n#include \"once.h\"\n#include \"absent.h\"\n#endif\n\
+                  #include <once.h> // again\nkernel void k(global *out) { *out = one(); }\n";
+    let path = support::write_kernel(project.path(), "k.cl", source, r#"{"options": "-I \"my headers\""}"#);
+    let (folder, program) = bundled(&path, "-ldl");
+    drop(project);
+    ends(&mut on_driver(&program, folder.path(), &target("oclgrind")), true, "\noptions: \n");
+    let printed = ends(&mut on_driver(&program, folder.path(), &target("pocl-7")), false, "k.cl:7:");
+    fs::write(folder.path().join("result.txt"), printed).unwrap();
+    let explained =
+        warpsmith().arg("explain").arg(folder.path().join("result.txt")).arg("--json").output().unwrap();
+    let first = &serde_json::from_slice::<Value>(&explained.stdout).unwrap()["diagnostics"][0];
+    assert_eq!((&first["rule"], &first["line"]), (&json!("missing-type"), &json!(7)));
+}

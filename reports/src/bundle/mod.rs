@@ -1,5 +1,7 @@
 //! One portable C99 file that tries a kernel on somebody else's machine and prints what happened.
 
+mod headers;
+
 use warpsmith_gen::case::Optimisation;
 use warpsmith_gen::{Case, Language};
 use warpsmith_oracle::{Api as TargetApi, Attempt, Lab, Outcome, Route};
@@ -10,14 +12,14 @@ use crate::text::one_line;
 
 const SECONDS: u64 = 120;
 
-/// A kernel is bundled as source, for which no driver is needed here.
-pub fn of_kernel(case: &Case, name: &str) -> String {
+/// A kernel is bundled as source, with the headers that its `-I` options lead to written into it.
+pub fn of_kernel(case: &Case, name: &str) -> Result<String, Error> {
     let building = [
         "Linux:    cc bundle.c -ldl -o bundle && ./bundle > result.txt",
         "macOS:    cc bundle.c -o bundle && ./bundle > result.txt",
         "Windows:  cl bundle.c && bundle > result.txt",
     ];
-    render(case, name, Api::OpenCl, &building)
+    Ok(render(&headers::written_in(case, name)?, name, Api::OpenCl, &building))
 }
 
 /// A shader is bundled as the SPIR-V of the first of the lab's front ends that makes any.
