@@ -5,8 +5,8 @@
 pub mod capabilities;
 pub mod case;
 pub mod config;
-mod emit;
 pub mod corpus;
+mod emit;
 mod eval;
 mod float;
 mod generate;

@@ -145,10 +145,15 @@ fn targets<'a>(lab: &'a Lab, subject: &Subject, on: On) -> Vec<&'a TargetInfo> {
         Culprit::FrontEnd => warpsmith_oracle::Api::Glsl,
         Culprit::VulkanDriver => warpsmith_oracle::Api::Vulkan,
     };
-    let is_wanted = |info: &&TargetInfo| {
-        info.api == api && (on == On::AnyTarget || info.id.family() == subject.culprit.family())
+    // Front ends that share their code are culprits together.
+    let families = subject.finding.culprits.iter().chain([subject.culprit]).map(TargetId::family);
+    let is_culprit = |info: &TargetInfo| families.clone().contains(info.id.family());
+    let wanted =
+        lab.targets().iter().filter(|info| info.api == api && (on == On::AnyTarget || is_culprit(info)));
+    let order = |&info: &&'a TargetInfo| {
+        (info.id.family() != subject.culprit.family(), info.id.family(), version(&info.id))
     };
-    lab.targets().iter().filter(is_wanted).sorted_by_key(|info| version(&info.id)).collect()
+    wanted.sorted_by_key(order).collect()
 }
 
 /// The numbers in an id, less its model.
@@ -158,19 +163,17 @@ fn version(id: &TargetId) -> Vec<u64> {
     numbers.filter_map(|number| number.parse().ok()).collect()
 }
 
-/// The last good version, the first bad one, and the one that fixed it. `results` are oldest first.
+/// The last good version, the first bad one and the one that fixed it, in the first family that
+/// fails. Each family's `results` are oldest first.
 fn boundaries(results: &[Retest]) -> [Option<TargetId>; 3] {
     let having =
         |status| results.iter().filter(move |result| result.status == status).map(|result| &result.target);
-    let (Some(first), Some(last)) =
-        (having(Status::StillFailing).next(), having(Status::StillFailing).next_back())
-    else {
-        return [None, None, None];
-    };
-    let good = having(Status::Fixed).filter(|id| id.family() == first.family());
-    let last_good = good.clone().rfind(|id| version(id) < version(first));
-    [last_good, Some(first), good.into_iter().find(|id| version(id) > version(last))]
-        .map(Option::<&TargetId>::cloned)
+    let Some(first) = having(Status::StillFailing).next() else { return [None, None, None] };
+    let is_kin = |id: &&TargetId| id.family() == first.family();
+    let last = having(Status::StillFailing).rfind(is_kin).unwrap_or(first);
+    let last_good = having(Status::Fixed).filter(is_kin).rfind(|id| version(id) < version(first));
+    let fixed_in = having(Status::Fixed).filter(is_kin).find(|id| version(id) > version(last));
+    [last_good, Some(first), fixed_in].map(Option::<&TargetId>::cloned)
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use warpsmith_gen::Launch;
-use warpsmith_gen::case::{Arg, ArgType, Constant, Field, Mismatch};
+use warpsmith_gen::case::{Arg, ArgType, Constant, Expected, Field, Mismatch};
 use warpsmith_oracle::Verdict;
 
 use crate::host::{Goal, Module, arg_name};
@@ -124,7 +124,7 @@ pub fn wrong_values(subject: &Subject) -> String {
         rows.push([output].into_iter().chain(inputs).chain(values).join(" | "));
     }
     let expectations = launch.args.iter().filter_map(Arg::buffer).flat_map(|buffer| &buffer.expect);
-    let checked = expectations.filter(|expected| **expected != warpsmith_gen::case::Expected::Any).count();
+    let checked = expectations.filter(|expected| **expected != Expected::Any).count();
     let count = (checked > shown.len())
         .then(|| format!("\n\nWrong: {} of {checked} checked values.", mismatches.len()));
     rows.iter().map(|row| format!("| {row} |")).join("\n") + &count.unwrap_or_default()
