@@ -1,1 +1,38 @@
 //! Campaigns: scheduling cases over targets, and the store that they resume from.
+//!
+//! A *coordinator* plans jobs, one queue or *lane* for each target, and keeps the records in the
+//! campaign's folder. A *crew* is one machine's targets at work: it makes the cases of each job,
+//! tries them, and triages what fails. The two meet only at a *queue*.
+
+mod coordinator;
+mod corpus;
+mod crew;
+mod description;
+mod error;
+mod findings;
+#[cfg(test)]
+mod fixtures;
+mod folder;
+mod job;
+mod latency;
+mod overview;
+mod plan;
+mod progress;
+mod queue;
+mod run;
+mod specimens;
+mod store;
+mod summary;
+mod tally;
+mod threads;
+mod tuning;
+mod usage;
+
+pub use description::Description;
+pub use error::Error;
+pub use findings::{Listed, Mark, findings, mark};
+pub use overview::write_report;
+pub use progress::{Event, Observer, Progress, TargetProgress};
+pub use run::run;
+
+const LAB_VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -43,7 +43,7 @@ impl LabArgs {
     }
 }
 
-fn positive_duration(text: &str) -> anyhow::Result<Duration> {
+pub fn positive_duration(text: &str) -> anyhow::Result<Duration> {
     let duration = humantime::parse_duration(text)?;
     anyhow::ensure!(!duration.is_zero(), "it must be above zero");
     Ok(duration)

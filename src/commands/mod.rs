@@ -6,10 +6,16 @@ mod completions;
 mod drivers;
 mod explain;
 mod generate;
+mod campaign;
+mod completions;
+mod drivers;
+mod findings;
 mod lab_args;
 mod messages;
 mod mutate;
 mod replay;
+mod mark;
+mod report;
 
 use crate::Status;
 
@@ -29,6 +35,14 @@ pub enum Command {
     Check(check::Args),
     /// Reads a build log from a compiler that is not here
     Explain(explain::Args),
+    /// Generates, mutates, compares, reduces and reports, until its time or cases run out
+    Campaign(campaign::Args),
+    /// Lists a campaign's findings
+    Findings(findings::Args),
+    /// Records what became of a finding
+    Mark(mark::Args),
+    /// Writes a campaign's report.html again
+    Report(report::Args),
     /// Prints a completion script for a shell
     Completions(completions::Args),
     /// Holds one driver on behalf of another warpsmith process
@@ -45,6 +59,10 @@ impl Command {
             Command::Generate(args) => generate::run(args),
             Command::Check(args) => check::run(args),
             Command::Explain(args) => explain::run(args),
+            Command::Campaign(args) => campaign::run(args),
+            Command::Findings(args) => findings::run(args),
+            Command::Mark(args) => mark::run(args),
+            Command::Report(args) => report::run(args),
             Command::Completions(args) => completions::run(args),
             Command::Drivers(args) => drivers::run(args),
             Command::Serve => Ok(warpsmith_oracle::worker::serve().map(|()| Status::NothingToObject)?),

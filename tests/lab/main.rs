@@ -10,6 +10,7 @@ mod page;
 mod replay;
 mod repros;
 mod spirv_faults;
+mod campaign;
 mod support;
 mod vulkan;
 mod workers;

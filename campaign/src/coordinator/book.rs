@@ -1,0 +1,126 @@
+//! The findings' part of the records. A finding is saved the moment that it arrives, under the id
+//! of its signature, so two crews that reduce one fault at once make one finding.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use warpsmith_gen::Construct;
+use warpsmith_oracle::{Api, Finding, FindingId, TargetId, TargetInfo};
+use warpsmith_reports::repro;
+
+use crate::job::CrossCheck;
+use crate::plan::{Knowledge, Lane};
+use crate::queue::Checked;
+use crate::store::{Entry, Ledger, Store};
+use crate::{Error, folder};
+
+/// What a report did to the findings, with the place of the one that it touched.
+#[derive(Debug, PartialEq)]
+pub(super) enum Change {
+    Added(usize),
+    Amended(usize),
+    None,
+}
+
+pub(super) fn add(store: &Store, ledger: &mut Ledger, finding: Finding) -> Result<Change, Error> {
+    let id = finding.id();
+    if !ledger.findings.iter().any(|entry| entry.id == id) {
+        let entry = Entry::new(&finding, ledger.now());
+        store.put_finding(&entry, &finding)?;
+        ledger.findings.push(entry);
+        return Ok(Change::Added(ledger.findings.len() - 1));
+    }
+    amend(store, ledger, &id, |known| {
+        add_targets(
+            known,
+            finding.targets.into_iter().filter(|target| finding.culprits.contains(&target.id)),
+        );
+        let before = known.culprits.len();
+        known.culprits.extend(finding.culprits);
+        known.culprits.len() > before
+    })
+}
+
+pub(super) fn add_check(store: &Store, ledger: &mut Ledger, checked: Checked) -> Result<Change, Error> {
+    amend(store, ledger, &checked.finding, |known| {
+        if known.others.iter().any(|(attempt, _)| attempt.route == checked.attempt.route) {
+            return false;
+        }
+        add_targets(known, checked.targets);
+        known.culprits.extend(checked.culprit);
+        known.others.push((checked.attempt, checked.verdict));
+        true
+    })
+}
+
+/// Saves what `edit` does to a known finding, if it says that it did something.
+fn amend(
+    store: &Store,
+    ledger: &mut Ledger,
+    id: &FindingId,
+    edit: impl FnOnce(&mut Finding) -> bool,
+) -> Result<Change, Error> {
+    let Some(at) = ledger.findings.iter().position(|entry| entry.id == *id) else { return Ok(Change::None) };
+    let mut finding = store.finding(id)?;
+    if !edit(&mut finding) {
+        return Ok(Change::None);
+    }
+    ledger.findings[at] = Entry::new(&finding, ledger.findings[at].first_seen);
+    store.put_finding(&ledger.findings[at], &finding)?;
+    Ok(Change::Amended(at))
+}
+
+fn add_targets(finding: &mut Finding, targets: impl IntoIterator<Item = TargetInfo>) {
+    for target in targets {
+        if finding.targets.iter().all(|known| known.id != target.id) {
+            finding.targets.push(target);
+        }
+    }
+}
+
+/// Writes a finding's repro folder from the store.
+pub(super) fn export(store: &Store, dir: &Path, id: &FindingId) -> Result<(), Error> {
+    repro::write(&store.finding(id)?, &dir.join(folder::repro_folder(id)))?;
+    store.note_exported(id)
+}
+
+/// Writes the repro folders that an earlier run left unwritten, or that have gone.
+pub(super) fn export_missing(store: &Store, dir: &Path, ledger: &Ledger) -> Result<(), Error> {
+    let ids = ledger.findings.iter().map(|entry| entry.id.clone());
+    let mut missing: BTreeSet<_> = ids.filter(|id| !dir.join(folder::repro_folder(id)).is_dir()).collect();
+    missing.extend(store.unexported()?);
+    missing.iter().try_for_each(|id| export(store, dir, id))
+}
+
+/// The findings as the planner sees them.
+pub(super) struct Known<'a> {
+    pub store: &'a Store,
+    pub entries: &'a [Entry],
+    pub apis: BTreeMap<TargetId, Api>,
+}
+
+impl Knowledge for Known<'_> {
+    fn avoid(&self, api: Api) -> BTreeMap<TargetId, BTreeSet<Construct>> {
+        let mut avoid = BTreeMap::<_, BTreeSet<_>>::new();
+        for Entry { fault, .. } in self.entries {
+            for culprit in fault.culprits.iter().filter(|culprit| self.apis.get(culprit) == Some(&api)) {
+                avoid.entry(culprit.clone()).or_default().extend(fault.avoid.iter().cloned());
+            }
+        }
+        avoid
+    }
+
+    fn next_cross_check(&self, lane: &mut Lane) -> Result<Option<CrossCheck>, Error> {
+        while let Some(entry) = self.entries.get(lane.cursor.findings) {
+            lane.cursor.findings += 1;
+            if entry.language == lane.target.api.language()
+                && entry.fault.signature.verdict.blames()
+                && !entry.tried_on.contains(&lane.target.id)
+            {
+                let Finding { signature, case, failure, .. } = self.store.finding(&entry.id)?;
+                return Ok(Some(CrossCheck { signature, case, route: failure.route }));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,104 @@
+//! The coordinator, fed with reports by hand.
+
+use std::fs;
+
+use warpsmith_gen::Construct;
+use warpsmith_oracle::{TargetId, Verdict};
+use warpsmith_reports::repro;
+
+use super::*;
+use crate::corpus::Corpus;
+use crate::fixtures::{crash, finding, lane_id, offer, target};
+use crate::job::{Job, JobId, Offer, Work};
+use crate::queue::{Checked, LocalQueue, Report};
+use crate::{Description, run};
+
+/// One run in `dir`: takes in the reports, plans for the offers' lanes and ends. Returns the jobs.
+fn one_run(dir: &Path, offers: Vec<Offer>, reports: Vec<Report>) -> Vec<Job> {
+    let (description, queue) = (Description::default(), LocalQueue::new());
+    let store = Store::open_or_create(dir).unwrap();
+    let ledger = run::reopen(&store, &description, &Corpus::default()).unwrap();
+    let next_id = JobId { run: store.begin_run(&description).unwrap(), serial: 0 };
+    let planner =
+        Planner { description: &description, seed: 1, fuzz_inputs: 0, job_length: SAVE_EVERY, next_id };
+    let ready: BTreeSet<_> = offers.iter().map(|offer| LaneId::of(&offer.target)).collect();
+    [Report::Joined(offers)].into_iter().chain(reports).for_each(|report| queue.post(report).unwrap());
+    let mut coordinator = Coordinator::new(dir, &store, ledger, &queue, planner, &|_| {});
+    coordinator.resume().unwrap();
+    coordinator.take_reports().unwrap();
+    coordinator.rosters = vec![Roster { slots: 1, ready: ready.clone(), backlog: 0 }];
+    coordinator.plan().unwrap();
+    coordinator.finish().unwrap();
+    let lanes = Vec::from_iter(ready);
+    std::iter::from_fn(|| queue.lease(&lanes).unwrap()).collect()
+}
+
+fn found(id: &str, frame: &str) -> Report {
+    Report::Found { lane: lane_id(id), profile: None, finding: Box::new(finding(id, frame)) }
+}
+
+fn culprits_on_disk(dir: &Path, frame: &str) -> Vec<String> {
+    let folder = dir.join(folder::repro_folder(&finding("pocl-3.1", frame).id()));
+    repro::read(&folder).unwrap().culprits.iter().map(TargetId::to_string).collect()
+}
+
+#[test]
+fn one_fault_found_thrice_is_one_finding_with_both_versions_as_culprits() {
+    let dir = tempfile::tempdir().unwrap();
+    let reports = vec![found("pocl-3.1", "fold"), found("pocl-7.1", "fold"), found("pocl-3.1", "fold")];
+    one_run(dir.path(), vec![offer("pocl-3.1"), offer("pocl-7.1")], reports);
+    assert_eq!(crate::findings(dir.path()).unwrap().len(), 1);
+    assert_eq!(culprits_on_disk(dir.path(), "fold"), ["pocl-3.1", "pocl-7.1"]);
+}
+
+#[test]
+fn a_fault_is_avoided_on_its_culprit_and_cross_checked_elsewhere() {
+    let dir = tempfile::tempdir().unwrap();
+    let jobs =
+        one_run(dir.path(), vec![offer("pocl-3.1"), offer("pocl-7.1")], vec![found("pocl-3.1", "fold")]);
+    let mut checks = Vec::new();
+    for Job { lane, work, .. } in jobs {
+        match work {
+            Work::Cases(batch) => assert_eq!(
+                batch.config.avoid.contains(&Construct::new("op", "fold")),
+                lane == lane_id("pocl-3.1")
+            ),
+            Work::CrossCheck(check) => checks.push((lane, check.signature.id())),
+        }
+    }
+    assert_eq!(checks, [(lane_id("pocl-7.1"), finding("pocl-3.1", "fold").id())]);
+
+    let checked = Checked {
+        finding: checks[0].1.clone(),
+        attempt: crash("pocl-7.1", "fold"),
+        verdict: Verdict::Crash,
+        targets: vec![target("pocl-7.1")],
+        culprit: Some(TargetId::new("pocl-7.1")),
+    };
+    one_run(dir.path(), Vec::new(), vec![Report::Checked(Box::new(checked))]);
+    assert_eq!(culprits_on_disk(dir.path(), "fold"), ["pocl-3.1", "pocl-7.1"]);
+}
+
+#[test]
+fn a_resumed_run_offers_the_same_open_jobs_and_restores_a_lost_repro_folder() {
+    let dir = tempfile::tempdir().unwrap();
+    let ids = |jobs: Vec<Job>| Vec::from_iter(jobs.iter().map(|job| job.id));
+    let before = ids(one_run(dir.path(), vec![offer("pocl-3.1")], vec![found("pocl-3.1", "fold")]));
+    fs::remove_dir_all(dir.path().join("findings")).unwrap();
+    assert_eq!(ids(one_run(dir.path(), vec![offer("pocl-3.1")], Vec::new())), before);
+    assert_eq!(culprits_on_disk(dir.path(), "fold"), ["pocl-3.1"]);
+}
+
+#[test]
+fn a_new_build_under_the_same_id_is_a_new_target() {
+    let dir = tempfile::tempdir().unwrap();
+    for hash in ["aaaaaaaaaaaa", "bbbbbbbbbbbb", "aaaaaaaaaaaa"] {
+        let mut build = offer("pocl-3.1");
+        build.target.library_hash = Some(hash.into());
+        one_run(dir.path(), vec![build], Vec::new());
+    }
+    let summary: serde_json::Value =
+        serde_json::from_slice(&fs::read(dir.path().join("summary.json")).unwrap()).unwrap();
+    let names: Vec<_> = summary["targets"].as_object().unwrap().keys().collect();
+    assert_eq!(names, ["pocl-3.1", "pocl-3.1+bbbbbbbb"]);
+}

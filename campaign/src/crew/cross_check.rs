@@ -1,0 +1,70 @@
+//! Tries a finding's reduced case on a target that has not seen it: one on another machine, or a
+//! driver that has been upgraded since.
+
+use warpsmith_oracle::judge::judge_one;
+use warpsmith_oracle::triage::Failure;
+use warpsmith_oracle::{Api, Outcome, Route, Verdict};
+
+use super::backlog::Waiting;
+use super::{Crew, Station};
+use crate::Error;
+use crate::job::CrossCheck;
+use crate::queue::{Checked, Report};
+use crate::tally::Tally;
+
+impl Crew<'_> {
+    pub(super) fn cross_check(
+        &self,
+        station: &Station,
+        check: &CrossCheck,
+        tally: &mut Tally,
+    ) -> Result<(), Error> {
+        let CrossCheck { signature, case, .. } = check;
+        // A kernel that hung one device would hang the next, and teach nothing that is worth that.
+        if station.target.hardware && signature.verdict == Verdict::Hang {
+            return Ok(());
+        }
+        let route = self.route_for(station, check);
+        let mut attempt = self.lab.attempt(&route, case)?;
+        if judge_one(case, &attempt).blames() {
+            attempt = self.lab.attempt_fresh(&route, case)?;
+        }
+        if matches!(attempt.outcome, Outcome::Unsupported { .. }) {
+            return Ok(());
+        }
+        let verdict = judge_one(case, &attempt);
+        let another_version = station.target.id.family() == signature.family;
+        let same_fault = verdict == signature.verdict
+            && (attempt.target == station.target.id || verdict == Verdict::WrongValue);
+        let culprit = (another_version && same_fault).then(|| station.target.id.clone());
+        if verdict.blames() && culprit.is_none() {
+            let failure = Failure { case: case.clone(), program: None, attempt: attempt.clone(), verdict };
+            self.defer(Waiting::new(station.lane.clone(), None, failure), tally);
+        }
+        let on_route = route.front_end().into_iter().chain([route.last()]);
+        let targets = on_route.filter_map(|id| self.lab.info(id)).cloned().collect();
+        self.queue.post(Report::Checked(Box::new(Checked {
+            finding: signature.id(),
+            attempt,
+            verdict,
+            targets,
+            culprit,
+        })))
+    }
+
+    /// The failing route with the station's target in its place. A front end keeps the driver, if
+    /// that is here, or a wrong value could not show.
+    fn route_for(&self, station: &Station, check: &CrossCheck) -> Route {
+        let mut route = station.route_like(&check.route).clone();
+        if let (Api::Glsl, Route::Glsl { driver, .. }, Route::Glsl { driver: Some(original), .. }) =
+            (station.target.api, &mut route, &check.route)
+        {
+            *driver = self
+                .lab
+                .info(original)
+                .filter(|original| !original.hardware)
+                .map(|original| original.id.clone());
+        }
+        route
+    }
+}

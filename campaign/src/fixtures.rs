@@ -1,0 +1,78 @@
+//! Small values for the unit tests, which need no driver.
+
+use std::collections::BTreeSet;
+
+use warpsmith_gen::case::Origin;
+use warpsmith_gen::{Capabilities, Case, Construct, Language, Launch, Profile};
+use warpsmith_oracle::finding::{ReproRate, Signature};
+use warpsmith_oracle::{Api, Attempt, Finding, Outcome, Route, Stage, TargetId, TargetInfo, Verdict};
+
+use crate::job::{LaneId, Offer};
+
+pub fn target(id: &str) -> TargetInfo {
+    TargetInfo {
+        id: TargetId::new(id),
+        api: Api::OpenCl,
+        runs: true,
+        hardware: false,
+        device: "Test device".into(),
+        version: id.into(),
+        host: "here".into(),
+        device_uuid: None,
+        library_hash: None,
+        capabilities: Capabilities::typical(Language::OpenCl),
+        setup: Default::default(),
+    }
+}
+
+pub fn offer(id: &str) -> Offer {
+    Offer { target: target(id), profiles: vec![Profile::Integer, Profile::Float, Profile::Mutants] }
+}
+
+pub fn lane_id(id: &str) -> LaneId {
+    LaneId::of(&target(id))
+}
+
+pub fn route(id: &str) -> Route {
+    Route::OpenCl(TargetId::new(id))
+}
+
+pub fn case() -> Case {
+    let source = "kernel void k(global int *out) {\n    int gain = 3;\n    out[0] = gain * out[1];\n}\n";
+    Case {
+        language: Language::OpenCl,
+        source: source.into(),
+        launch: Launch::default(),
+        origin: Origin::User,
+    }
+}
+
+pub fn crash(id: &str, frame: &str) -> Attempt {
+    let outcome =
+        Outcome::Crashed { stage: Stage::Build, cause: "SIGSEGV".into(), frames: vec![frame.into()] };
+    Attempt::new(route(id), outcome)
+}
+
+/// A crash of `id` in the function `frame`, which is also the operation to avoid.
+pub fn finding(id: &str, frame: &str) -> Finding {
+    let failure = crash(id, frame);
+    Finding {
+        signature: Signature {
+            family: failure.target.family().into(),
+            verdict: Verdict::Crash,
+            detail: frame.into(),
+        },
+        summary: format!("crashes in {frame}"),
+        culprits: [failure.target.clone()].into(),
+        case: case(),
+        program: None,
+        avoid: BTreeSet::from([Construct::new("op", frame)]),
+        failure,
+        others: Vec::new(),
+        targets: vec![target(id)],
+        repro_rate: ReproRate { failures: 3, tries: 3 },
+        needs_optimisation: None,
+        clauses: Vec::new(),
+        caveats: Vec::new(),
+    }
+}

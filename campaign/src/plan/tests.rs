@@ -1,0 +1,101 @@
+//! The planner, with crews that do every job at once or give some of it back.
+
+use super::*;
+use crate::fixtures::{lane_id, offer};
+use crate::tally::{Effort, Tally};
+
+struct NothingFound;
+
+impl Knowledge for NothingFound {
+    fn avoid(&self, _: Api) -> BTreeMap<TargetId, BTreeSet<Construct>> {
+        BTreeMap::new()
+    }
+
+    fn next_cross_check(&self, _: &mut Lane) -> Result<Option<CrossCheck>, Error> {
+        Ok(None)
+    }
+}
+
+type Done = Vec<(LaneId, Source, u64, Option<Profile>)>;
+
+struct Bench<'a> {
+    planner: Planner<'a>,
+    lanes: BTreeMap<LaneId, Lane>,
+    done: Done,
+}
+
+impl<'a> Bench<'a> {
+    fn new(description: &'a Description, fuzz_inputs: u64) -> Bench<'a> {
+        let (job_length, next_id) = (Duration::from_secs(1), JobId { run: 1, serial: 0 });
+        let lanes = ["a-1", "b-1", "c-1"].map(|id| (lane_id(id), Lane::new(id.into(), offer(id)))).into();
+        Bench {
+            planner: Planner { description, seed: 7, fuzz_inputs, job_length, next_id },
+            lanes,
+            done: Vec::new(),
+        }
+    }
+
+    /// Plans for the `ready` lanes and does up to `most` cases of each job, at 100 a second.
+    /// Every report arrives twice. Returns the sizes of the jobs.
+    fn round(&mut self, ready: &[&str], most: u64) -> Vec<u64> {
+        let roster = Roster { slots: 2, ready: ready.iter().map(|id| lane_id(id)).collect(), backlog: 0 };
+        let demand = self.planner.demand(&self.lanes, &[roster]);
+        let jobs = self.planner.top_up(&mut self.lanes, &demand, &NothingFound).unwrap();
+        for Job { id, lane, work } in &jobs {
+            let Work::Cases(batch) = work else { unreachable!() };
+            let (cases, profile) = (batch.cases().min(most), batch.config.profile);
+            let seeds = batch.seeds.clone().take(cases as usize);
+            self.done.extend(seeds.map(|seed| (lane.clone(), batch.source, seed, profile)));
+            let effort = profile.map(|profile| (profile, Effort { cases, seconds: cases as f64 / 100.0 }));
+            let tally = Tally { cases, profiles: effort.into_iter().collect(), ..Tally::default() };
+            (0..2).for_each(|_| self.lanes.get_mut(lane).unwrap().settle(*id, tally.clone()));
+        }
+        jobs.iter().map(|job| job.work.cases()).collect()
+    }
+
+    fn finish(mut self, ready: &[&str], most: u64) -> (Vec<u64>, Done) {
+        while !self.round(ready, most).is_empty() {}
+        self.done.sort_by_key(|(lane, _, seed, _)| (lane.clone(), *seed));
+        (self.lanes.values().map(|lane| lane.tally.cases).collect(), self.done)
+    }
+}
+
+const ALL: [&str; 3] = ["a-1", "b-1", "c-1"];
+
+fn fixed_plan(cases: u64) -> Description {
+    Description { cases: Some(cases), no_adapt: true, ..Description::default() }
+}
+
+#[test]
+fn a_fixed_plan_is_the_same_cases_however_its_jobs_are_cut_short() {
+    let description = fixed_plan(47);
+    let (counts, whole) = Bench::new(&description, 0).finish(&ALL, u64::MAX);
+    assert_eq!(counts, [16, 16, 15]);
+    assert!(offer("a-1").profiles.iter().all(|&profile| whole.iter().any(|case| case.3 == Some(profile))));
+    assert_eq!(Bench::new(&description, 0).finish(&ALL, 1), (counts, whole));
+}
+
+#[test]
+fn the_cases_of_a_target_that_leaves_go_to_the_others() {
+    let description = fixed_plan(60);
+    let mut bench = Bench::new(&description, 0);
+    bench.round(&ALL, u64::MAX);
+    assert_eq!(bench.finish(&["a-1", "c-1"], u64::MAX).0, [27, 6, 27]);
+}
+
+#[test]
+fn jobs_grow_to_fill_their_time() {
+    let description = Description { profile: Some(Profile::Float), ..Description::default() };
+    let mut bench = Bench::new(&description, 0);
+    assert!(bench.round(&ALL, u64::MAX).iter().all(|&size| size == SMALL_JOB));
+    assert!(bench.round(&ALL, u64::MAX).iter().all(|&size| size == 100));
+    assert!(bench.done.iter().all(|case| case.3 == Some(Profile::Float)));
+}
+
+#[test]
+fn each_target_gets_each_fuzz_input_once() {
+    let description = fixed_plan(30);
+    let (_, done) = Bench::new(&description, 5).finish(&ALL, 1);
+    let inputs = done.iter().filter(|case| case.1 == Source::FuzzCorpus).map(|case| case.2);
+    assert_eq!(inputs.collect::<Vec<_>>(), [0, 1, 2, 3, 4].repeat(3));
+}

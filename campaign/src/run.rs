@@ -1,0 +1,136 @@
+//! Starts a campaign, or resumes the one in its folder, and sees it to its end.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
+use std::sync::atomic::Ordering;
+use std::{panic, thread};
+
+use warpsmith_oracle::{Lab, LabOptions};
+
+use crate::coordinator::Coordinator;
+use crate::corpus::Corpus;
+use crate::crew::{self, Orders, Station};
+use crate::folder::{self, Lock};
+use crate::job::JobId;
+use crate::plan::{Planner, Terms};
+use crate::queue::{LocalQueue, Queue};
+use crate::store::{Ledger, Store};
+use crate::threads::{SetOnDrop, wait_unless};
+use crate::{Description, Error, Listed, Observer, findings};
+
+/// Runs a campaign in `dir` until its time or its cases run out, or `options.stop` is set. Returns
+/// its findings, those of earlier runs included. `options.targets` is replaced by the description's.
+pub fn run(
+    dir: &Path,
+    description: &Description,
+    mut options: LabOptions,
+    observer: Observer,
+) -> Result<Vec<Listed>, Error> {
+    options.targets.clone_from(&description.targets);
+    let slots = slots(description.jobs)?;
+    let corpus = Corpus::read(description)?;
+    let baseline = description.baseline.as_deref().map(findings::read_baseline).transpose()?;
+    let lab = Lab::open(options.clone())?;
+    check_profile(&lab, description)?;
+
+    let _lock = Lock::take(dir)?;
+    folder::check_room(dir)?;
+    let store = Store::open_or_create(dir)?;
+    let ledger = reopen(&store, description, &corpus)?;
+    if let Some((baseline, marks)) = &baseline {
+        store.set_baseline(baseline, marks)?;
+    }
+    let queue = LocalQueue::new();
+    let planner = Planner {
+        description,
+        seed: ledger.totals.seed,
+        fuzz_inputs: corpus.inputs.len() as u64,
+        job_length: queue.pace().job,
+        next_id: JobId { run: store.begin_run(description)?, serial: 0 },
+    };
+    let orders =
+        Orders { options: &options, slots, queue: &queue, corpus: &corpus, tuning: &description.tuning };
+    let coordinator = Coordinator::new(dir, &store, ledger, &queue, planner, observer);
+    let ledger = conduct(coordinator, Some(lab), &orders)?;
+    findings::list(&store, &ledger, &ledger.findings)
+}
+
+/// One for each core, unless a number is given.
+pub(crate) fn slots(jobs: Option<usize>) -> Result<usize, Error> {
+    const MOST: usize = 1024;
+    match jobs {
+        None => Ok(thread::available_parallelism().map_or(1, usize::from)),
+        Some(jobs @ 1..=MOST) => Ok(jobs),
+        Some(_) => Err(Error::Jobs(MOST)),
+    }
+}
+
+fn check_profile(lab: &Lab, description: &Description) -> Result<(), Error> {
+    let stations = Station::all(lab, &description.targets);
+    let suits = |profile| stations.iter().any(|station| station.offer().profiles.contains(&profile));
+    match description.profile {
+        Some(profile) if !suits(profile) => Err(Error::Unsuited(profile)),
+        _ if stations.is_empty() => Err(Error::NoRoute),
+        _ => Ok(()),
+    }
+}
+
+/// Loads the campaign's state, and fits it to what this run is asked to do.
+pub(crate) fn reopen(store: &Store, description: &Description, corpus: &Corpus) -> Result<Ledger, Error> {
+    let mut ledger = store.load()?;
+    let (totals, terms) = (&mut ledger.totals, Terms::new(description, corpus));
+    match totals.terms.replace(terms.clone()) {
+        None => {
+            totals.identity = format!("{:016x}", random());
+            totals.seed = description.seed.unwrap_or_else(|| random() >> 32);
+        }
+        Some(_) if description.seed.is_some_and(|seed| seed != totals.seed) => {
+            return Err(Error::OtherSeed(totals.seed));
+        }
+        Some(earlier) => ledger.lanes.values_mut().for_each(|lane| terms.revise(&earlier, lane)),
+    }
+    totals.stretch = description.duration.map(|length| (length, totals.time_to_run(length)));
+    Ok(ledger)
+}
+
+pub(crate) fn random() -> u64 {
+    RandomState::new().hash_one(())
+}
+
+/// Runs the coordinator on this thread, beside the clock and this machine's crew. Whichever ends
+/// first stops the others, and what has been reported by then is saved even after an error.
+pub(crate) fn conduct(
+    mut coordinator: Coordinator,
+    lab: Option<Lab>,
+    orders: &Orders,
+) -> Result<Ledger, Error> {
+    let stop = &*orders.options.stop;
+    coordinator.resume()?;
+    let worked = thread::scope(|scope| {
+        let stop_all = SetOnDrop(stop);
+        if let Some(time) = coordinator.time_left() {
+            scope.spawn(move || {
+                let _stop_all = SetOnDrop(stop);
+                wait_unless(time, || stop.load(Ordering::Relaxed));
+            });
+        }
+        let crew = lab.map(|lab| {
+            scope.spawn(move || {
+                let _stop_all = SetOnDrop(stop);
+                crew::serve(lab, orders)
+            })
+        });
+        let coordinated = coordinator.run(stop);
+        drop(stop_all);
+        let served =
+            crew.map_or(Ok(()), |crew| crew.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+        [coordinated, served]
+    });
+    let dismissed = coordinator.dismiss();
+    let finished = coordinator.finish();
+    let mut errors = worked.into_iter().chain([dismissed]).filter_map(Result::err);
+    let ledger = errors.find(|error| !error.is_interruption()).map_or(finished, Err)?;
+    // What stays unacknowledged is merely delivered again to the next run.
+    let _ = orders.queue.acknowledge();
+    Ok(ledger)
+}

@@ -1,0 +1,126 @@
+//! A campaign's state, as the coordinator holds it in memory and the store saves it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use warpsmith_gen::Language;
+use warpsmith_oracle::triage::KnownFault;
+use warpsmith_oracle::{Finding, FindingId, TargetId};
+
+use crate::job::LaneId;
+use crate::plan::{Lane, Terms};
+use crate::specimens::Specimens;
+use crate::tally::{Tally, Usage};
+
+#[derive(Default)]
+pub(crate) struct Ledger {
+    pub totals: Totals,
+    pub lanes: BTreeMap<LaneId, Lane>,
+    /// In the order found.
+    pub findings: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Totals {
+    /// Tells this campaign from others that use the same database.
+    pub identity: String,
+    pub seed: u64,
+    pub terms: Option<Terms>,
+    pub elapsed: Duration,
+    /// The last `--for`, and how much of it is left.
+    pub stretch: Option<(Duration, Duration)>,
+    pub usage: Usage,
+    /// Of the coordinator's process, in bytes.
+    pub peak_memory: u64,
+    pub specimens: Specimens,
+}
+
+/// What is kept in memory of a finding. The store has the whole.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub id: FindingId,
+    pub title: String,
+    pub fault: KnownFault,
+    pub language: Language,
+    /// The targets on which its case has been tried.
+    pub tried_on: BTreeSet<TargetId>,
+    pub first_seen: Moment,
+}
+
+/// How far a campaign had got, by three measures.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Moment {
+    pub elapsed: Duration,
+    pub cpu: Duration,
+    pub cases: u64,
+}
+
+/// What is kept of the earlier campaign that this one is compared with.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Baseline {
+    pub name: String,
+    pub targets: BTreeSet<TargetId>,
+    pub titles: BTreeMap<FindingId, String>,
+}
+
+impl Ledger {
+    pub fn cases(&self) -> u64 {
+        self.lanes.values().map(|lane| lane.tally.cases).sum()
+    }
+
+    /// The sum of the lanes' tallies.
+    pub fn tally(&self) -> Tally {
+        let mut sum = Tally::default();
+        self.lanes.values().for_each(|lane| sum.add(lane.tally.clone()));
+        sum
+    }
+
+    pub fn now(&self) -> Moment {
+        Moment { elapsed: self.totals.elapsed, cpu: self.totals.usage.total(), cases: self.cases() }
+    }
+
+    /// How many failures were shown to be this fault.
+    pub fn hits(&self, id: &FindingId) -> u64 {
+        self.lanes.values().filter_map(|lane| lane.tally.hits.get(id)).sum::<u64>().max(1)
+    }
+}
+
+impl Totals {
+    /// How long a run that is given this `--for` should last: what a run that was cut short left
+    /// of it, and otherwise the whole.
+    pub fn time_to_run(&self, length: Duration) -> Duration {
+        match self.stretch {
+            Some((earlier, left)) if earlier == length && !left.is_zero() => left,
+            _ => length,
+        }
+    }
+}
+
+impl Entry {
+    pub fn new(finding: &Finding, first_seen: Moment) -> Entry {
+        Entry {
+            id: finding.id(),
+            title: finding.title(),
+            fault: finding.into(),
+            language: finding.case.language,
+            tried_on: finding.targets.iter().map(|target| target.id.clone()).collect(),
+            first_seen,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_stretch_that_was_cut_short_is_continued() {
+        let [none, three, eight] = [0, 3, 8].map(Duration::from_secs);
+        let after = |stretch| Totals { stretch: Some(stretch), ..Totals::default() };
+        assert_eq!(after((eight, three)).time_to_run(eight), three);
+        assert_eq!(after((eight, none)).time_to_run(eight), eight);
+        assert_eq!(after((eight, eight)).time_to_run(three), three);
+    }
+}

@@ -1,0 +1,59 @@
+//! The store: what it keeps, and what a full disk does to it.
+
+use super::*;
+use crate::fixtures::{finding, lane_id, offer};
+use crate::plan::Lane;
+use crate::{Mark, findings};
+
+fn store_with(dir: &Path, frames: &[&str]) -> Store {
+    let store = Store::open_or_create(dir).unwrap();
+    for found in frames.iter().map(|frame| finding("pocl-3.1", frame)) {
+        store.put_finding(&Entry::new(&found, Default::default()), &found).unwrap();
+    }
+    store
+}
+
+#[test]
+fn a_full_disk_refuses_the_change_and_loses_nothing() {
+    let dir = tempfile::tempdir().unwrap();
+    let store = store_with(dir.path(), &["first"]);
+    let mut ledger = store.load().unwrap();
+    ledger.totals.seed = 5;
+    store.save(&ledger, []).unwrap();
+    // SQLite treats this limit just as it does ENOSPC.
+    store.db.query_row("PRAGMA max_page_count = 1", [], |_| Ok(())).unwrap();
+    ledger.totals.seed = 6;
+    ledger.lanes.insert(lane_id("a"), Lane::new("a".repeat(100_000), offer("a")));
+    let complaint = store.save(&ledger, ledger.lanes.keys()).unwrap_err().to_string();
+    assert!(complaint.ends_with("disk is full"), "{complaint}");
+    let after = Store::open(dir.path()).unwrap().load().unwrap();
+    assert_eq!((after.totals.seed, after.lanes.len(), after.findings.len()), (5, 0, 1));
+}
+
+#[test]
+fn marks_pass_down_a_chain_of_baselines_and_ones_own_win() {
+    let dirs = [(); 3].map(|()| tempfile::tempdir().unwrap());
+    let [monday, tuesday, wednesday] = dirs.each_ref().map(|dir| dir.path());
+    let [hidden, steady] = ["hidden", "steady"].map(|frame| finding("pocl-3.1", frame).id());
+    let inherit = |store: &Store, from| {
+        let (baseline, marks) = findings::read_baseline(from).unwrap();
+        store.set_baseline(&baseline, &marks).unwrap();
+    };
+    store_with(monday, &["hidden", "steady"]);
+    findings::mark(monday, hidden.as_str(), Mark::Filed, Some("it's '; DROP TABLE marks; --".into()))
+        .unwrap();
+    findings::mark(monday, steady.as_str(), Mark::Filed, None).unwrap();
+    inherit(&store_with(tuesday, &["steady"]), monday);
+    let last = store_with(wednesday, &["hidden", "steady", "fresh"]);
+    findings::mark(wednesday, steady.as_str(), Mark::NotABug, None).unwrap();
+    inherit(&last, tuesday);
+
+    let listed = findings::findings(wednesday).unwrap();
+    let states: Vec<_> = listed.iter().map(|it| (it.new, it.mark, it.needs_attention())).collect();
+    assert_eq!(
+        states,
+        [(true, Some(Mark::Filed), false), (false, Some(Mark::NotABug), false), (true, None, true)]
+    );
+    assert_eq!(listed[0].note.as_deref(), Some("it's '; DROP TABLE marks; --"));
+    assert!(matches!(findings::mark(tuesday, hidden.as_str(), Mark::Filed, None), Err(Error::NoFinding(_))));
+}

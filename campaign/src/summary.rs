@@ -1,0 +1,98 @@
+//! `summary.json`: a campaign's figures, for scripts.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+use warpsmith_gen::config::GENERATOR_VERSION;
+use warpsmith_gen::{Construct, all_constructs};
+
+use crate::latency::Latency;
+use crate::plan::Lane;
+use crate::store::{Ledger, Store};
+use crate::tally::Tally;
+use crate::{Error, LAB_VERSION, findings, folder};
+
+/// Changes only if a key changes its meaning.
+const FORMAT: u32 = 1;
+
+pub(crate) fn write(dir: &Path, store: &Store, ledger: &Ledger) -> Result<(), Error> {
+    let (totals, all) = (&ledger.totals, ledger.tally());
+    let cpu = totals.usage.total().as_secs_f64();
+    let targets: Map<_, _> = ledger.lanes.values().map(|lane| (lane.name.clone(), target(lane))).collect();
+    let reduction = totals.usage.reduction().as_secs_f64();
+    let mut summary = counts(&all);
+    summary.extend(object(json!({
+        "format": FORMAT,
+        "lab_version": LAB_VERSION,
+        "generator_version": GENERATOR_VERSION,
+        "seed": totals.seed,
+        "seconds": totals.elapsed.as_secs_f64(),
+        "cpu_seconds": cpu,
+        "driver_cpu_seconds": totals.usage.drivers.as_secs_f64(),
+        "lab_cpu_seconds": totals.usage.lab.as_secs_f64(),
+        "reduction_cpu_seconds": reduction,
+        "reduction_share": if cpu > 0.0 { reduction / cpu } else { 0.0 },
+        "peak_memory_bytes": totals.peak_memory,
+        "runs": store.runs()?,
+        "findings": findings::list(store, ledger, &ledger.findings)?,
+        "slow_kernels": Vec::from_iter(totals.specimens.slow.iter().map(|slow| json!({
+            "target": slow.target,
+            "file": slow.file,
+            "bytes": slow.bytes,
+            "seconds": slow.took.as_secs_f64(),
+            "predicted_seconds": slow.predicted.as_secs_f64(),
+        }))),
+        "targets": targets,
+    })));
+    folder::replace(&dir.join("summary.json"), &format!("{:#}\n", Value::Object(summary)))
+}
+
+/// The keys that the whole campaign and each target have alike.
+fn counts(tally: &Tally) -> Map<String, Value> {
+    object(json!({
+        "cases": tally.cases,
+        "bodies": tally.bodies,
+        "outputs": tally.outputs,
+        "outputs_checked": tally.outputs_checked,
+        "outcomes": tally.outcomes,
+        "failures": tally.failures,
+        "timeout_cpu_seconds": tally.timeout_cpu.as_secs_f64(),
+        "profiles": tally.profiles,
+    }))
+}
+
+fn target(lane: &Lane) -> Value {
+    let Lane { target, tally, .. } = lane;
+    let stages = tally.stages.iter().map(|(stage, latency)| (stage.name(), latency));
+    let latencies = stages.chain([("compile", &tally.compile)]);
+    let exercised: BTreeSet<&Construct> = tally.exercised.keys().collect();
+    let mut not_exercised = all_constructs(target.api.language());
+    not_exercised.retain(|construct| !exercised.contains(construct));
+    let mut summary = counts(tally);
+    summary.extend(object(json!({
+        "api": target.api,
+        "device": target.device,
+        "version": target.version,
+        "hosts": lane.hosts,
+        "device_uuid": target.device_uuid,
+        "library_hash": target.library_hash,
+        "cpu_seconds": tally.cpu.as_secs_f64(),
+        "rests": lane.rests,
+        "last_rest": lane.last_rest,
+        "latency": Map::from_iter(latencies.map(|(name, latency)| (name.into(), milliseconds(latency)))),
+        "mutators": tally.mutators,
+        "exercised": tally.exercised,
+        "not_exercised": not_exercised,
+    })));
+    summary.into()
+}
+
+fn milliseconds(latency: &Latency) -> Value {
+    let [p50, p99, max] = latency.landmarks().map(|duration| duration.as_micros() as f64 / 1000.0);
+    json!({ "count": latency.count(), "p50_ms": p50, "p99_ms": p99, "max_ms": max })
+}
+
+fn object(value: Value) -> Map<String, Value> {
+    if let Value::Object(object) = value { object } else { Map::new() }
+}

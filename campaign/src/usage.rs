@@ -1,0 +1,28 @@
+//! What this process has used, as the kernel counts it.
+
+use std::time::Duration;
+
+use nix::sys::resource::{Usage, UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
+
+pub(crate) fn process_cpu() -> Duration {
+    cpu(UsageWho::RUSAGE_SELF)
+}
+
+pub(crate) fn thread_cpu() -> Duration {
+    cpu(UsageWho::RUSAGE_THREAD)
+}
+
+/// In bytes.
+pub(crate) fn peak_memory() -> u64 {
+    of(UsageWho::RUSAGE_SELF).max_rss().unsigned_abs() << 10
+}
+
+fn cpu(who: UsageWho) -> Duration {
+    let usage = of(who);
+    Duration::from_micros((usage.user_time() + usage.system_time()).num_microseconds().unsigned_abs())
+}
+
+fn of(who: UsageWho) -> Usage {
+    getrusage(who).expect("getrusage fails only on a bad argument")
+}

@@ -1,0 +1,85 @@
+//! `warpsmith campaign`
+
+mod watch;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use warpsmith_campaign::{Description, Listed};
+use warpsmith_gen::Profile;
+
+use super::findings;
+use super::lab_args::{LabArgs, positive_duration};
+use crate::Status;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The campaign's folder. If it holds a campaign, that one is resumed
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// How long to run, such as 90s or 8h [default: until Ctrl-C]
+    #[arg(long = "for", value_name = "DURATION", value_parser = positive_duration, allow_hyphen_values = true)]
+    duration: Option<Duration>,
+    /// Stops when the folder holds this many cases, shared evenly among the targets
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    cases: Option<u64>,
+    /// Decides the cases [default: the folder's, or a random one]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    seed: Option<u64>,
+    /// How many cases to try at once [default: one for each core]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    jobs: Option<usize>,
+    /// Only integer, float, memory, barrier, coopmat or mutants [default: a mix of all]
+    #[arg(long)]
+    profile: Option<Profile>,
+    /// Also mutates the .cl and .comp files under this folder
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
+    /// First tries each input of this `cargo fuzz` corpus on every target
+    #[arg(long, value_name = "DIR")]
+    fuzz_corpus: Option<PathBuf>,
+    /// An earlier campaign: its findings are not new, and its marks carry over
+    #[arg(long, value_name = "DIR")]
+    baseline: Option<PathBuf>,
+    /// Exits with 1 if there is a finding that is new and unmarked
+    #[arg(long)]
+    fail_on_new: bool,
+    /// Keeps each profile's share fixed. With --cases, every run then does the same cases
+    #[arg(long)]
+    no_adapt: bool,
+    /// A TOML file with these flags as its keys. A flag overrides it
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    lab: LabArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Status> {
+    let description = args.description()?;
+    let watch = watch::Watch::new();
+    let found =
+        warpsmith_campaign::run(&args.out, &description, args.lab.options()?, &|event| watch.show(event))?;
+    findings::print(&args.out, &found)?;
+    let objects = description.fail_on_new && found.iter().any(Listed::needs_attention);
+    Ok(if objects { Status::Objects } else { Status::NothingToObject })
+}
+
+impl Args {
+    fn description(&self) -> anyhow::Result<Description> {
+        let mut file = self.config.as_deref().map(Description::read).transpose()?.unwrap_or_default();
+        file.duration = self.duration.or(file.duration);
+        file.cases = self.cases.or(file.cases);
+        file.seed = self.seed.or(file.seed);
+        file.jobs = self.jobs.or(file.jobs);
+        file.profile = self.profile.or(file.profile);
+        file.corpus = self.corpus.clone().or(file.corpus);
+        file.fuzz_corpus = self.fuzz_corpus.clone().or(file.fuzz_corpus);
+        file.baseline = self.baseline.clone().or(file.baseline);
+        file.fail_on_new |= self.fail_on_new;
+        file.no_adapt |= self.no_adapt;
+        if !self.lab.targets.is_empty() {
+            file.targets.clone_from(&self.lab.targets);
+        }
+        Ok(file)
+    }
+}

@@ -1,0 +1,271 @@
+//! Campaigns on one machine, run as a user runs them.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::tempdir;
+
+use crate::support::{BINARY, FAULTY, declare_only, refusal, warpsmith};
+
+/// A process that is killed if the test ends before it does.
+pub struct Running(pub Child);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Running {
+        Running(command.stdout(Stdio::null()).spawn().unwrap())
+    }
+
+    pub fn signal(&self, name: &str) {
+        assert!(
+            Command::new("kill").args(["-s", name, &self.0.id().to_string()]).status().unwrap().success()
+        );
+    }
+
+    pub fn exit_code(&mut self) -> Option<i32> {
+        wait_for("the process to end", || self.0.try_wait().unwrap()).code()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}
+
+pub fn wait_for<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(value) = check() {
+            return value;
+        }
+        assert!(start.elapsed() < Duration::from_secs(600), "waited in vain for {what}");
+        sleep(Duration::from_millis(50));
+    }
+}
+
+pub fn campaign(out: &Path, flags: &str) -> Command {
+    let mut command = Command::new(BINARY);
+    command.arg("campaign").arg("--out").arg(out).args(flags.split_whitespace());
+    command
+}
+
+/// Returns what it printed on stderr.
+pub fn succeed(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert!(output.status.success(), "{}: {stderr}", output.status);
+    stderr
+}
+
+pub fn summary(out: &Path) -> Value {
+    fs::read(out.join("summary.json")).map_or(Value::Null, |text| serde_json::from_slice(&text).unwrap())
+}
+
+pub fn findings(out: &Path) -> Vec<Value> {
+    let listed = warpsmith().arg("findings").arg(out).arg("--json").assert().success();
+    serde_json::from_slice(&listed.get_output().stdout).unwrap()
+}
+
+/// Declares one compiler that accepts whatever it is given, at no cost.
+fn lenient(folder: &Path) -> std::path::PathBuf {
+    declare_only(folder, "[[target]]\nname = 'lenient'\ncommand = ['true', '{source}']\n")
+}
+
+#[test]
+fn a_campaign_finds_real_faults_and_the_next_one_knows_them() {
+    let folder = tempdir().unwrap();
+    let [first, second] = ["first", "second"].map(|name| folder.path().join(name));
+    let flags = "--targets rusticl --profile integer --seed 1 --cases 2 --no-adapt --fail-on-new";
+    assert_eq!(campaign(&first, flags).output().unwrap().status.code(), Some(1));
+    let found = findings(&first);
+    for finding in &found {
+        assert!(
+            finding["culprits"][0].as_str().unwrap().starts_with("rusticl")
+                && finding["hits"].as_u64() > Some(0)
+        );
+        assert!(first.join(finding["dir"].as_str().unwrap()).join("repro.c").is_file());
+    }
+    let figures = summary(&first);
+    assert_eq!(figures["cases"], 2);
+    assert!(figures["cpu_seconds"].as_f64() > figures["driver_cpu_seconds"].as_f64());
+    assert!(figures["driver_cpu_seconds"].as_f64() > figures["reduction_share"].as_f64());
+    assert!(figures["outputs"].as_u64() >= figures["outputs_checked"].as_u64());
+
+    let id = found[0]["id"].as_str().unwrap();
+    warpsmith().arg("mark").arg(&first).args([id, "filed", "ticket <7>"]).assert().success();
+    succeed(campaign(&second, flags).arg("--baseline").arg(&first));
+    let again = findings(&second);
+    let marked = again.iter().find(|finding| finding["id"] == id).unwrap();
+    assert_eq!([&marked["mark"], &marked["note"]], ["filed", "ticket <7>"]);
+    assert!(again.iter().all(|finding| finding["new"] == false));
+
+    fs::remove_file(second.join("report.html")).unwrap();
+    warpsmith().arg("report").arg(&second).assert().success();
+    assert!(fs::read_to_string(second.join("report.html")).unwrap().contains(id));
+}
+
+#[test]
+fn both_languages_and_every_profile_are_mixed_and_the_same_folder_resumes() {
+    let out = tempdir().unwrap();
+    let flags = "--targets ocloc,radv-22,shaderc --seed 1";
+    succeed(campaign(out.path(), flags).args(["--cases", "6"]));
+    succeed(campaign(out.path(), flags).args(["--cases", "30"]));
+    let figures = summary(out.path());
+    assert_eq!((&figures["cases"], figures["runs"].as_array().unwrap().len()), (&30.into(), 2));
+    assert!(figures["profiles"].as_object().unwrap().len() >= 5, "{}", figures["profiles"]);
+    for (name, target) in figures["targets"].as_object().unwrap() {
+        assert_eq!(target["cases"], 10, "{name}");
+        assert!(target["latency"]["compile"]["p99_ms"].as_f64() > Some(0.0), "{name}");
+        assert!(
+            !target["exercised"].as_object().unwrap().is_empty() && target["not_exercised"].is_array(),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn what_cannot_be_done_is_refused_in_one_line() {
+    let folder = tempdir().unwrap();
+    let (out, file) = (folder.path().join("out"), lenient(folder.path()));
+    let refuse = |out: &Path, flags: &str, targets: &Path| {
+        let mut command = campaign(out, flags);
+        command.arg("--targets-file").arg(targets).current_dir(folder.path());
+        refusal(&mut command.into())
+    };
+    for (flags, cause) in [
+        ("--for soon", "soon"),
+        ("--for -5s", "-5s"),
+        ("--for 0s", "above zero"),
+        ("--jobs 0", "--jobs"),
+        ("--profile fast", "the profiles are"),
+        ("--targets nonesuch", "nonesuch"),
+        ("--profile coopmat", "coopmat"),
+        ("--corpus nowhere", "nowhere"),
+        ("--baseline nowhere", "holds no campaign"),
+        ("--config targets.toml", "unknown field `discover`"),
+    ] {
+        assert!(refuse(&out, flags, &file).contains(cause), "{flags}");
+    }
+    assert!(!out.exists());
+    assert!(refuse(&file.join("out"), "", &file).contains("cannot write"));
+    succeed(campaign(&out, "--seed 4 --cases 0 --targets-file").arg(&file));
+    assert!(refuse(&out, "--seed 5", &file).contains("has seed 4"));
+    assert!(refusal(warpsmith().arg("mark").arg(&out).args(["0123", "filed"])).contains("no finding"));
+    assert!(refusal(warpsmith().arg("findings").arg(folder.path())).contains("holds no campaign"));
+    assert!(refuse(&out, "", &declare_only(folder.path(), "")).contains("no driver"));
+}
+
+#[test]
+fn ctrl_c_ends_a_hung_campaign_cleanly_and_until_then_the_folder_is_its_own() {
+    let folder = tempdir().unwrap();
+    let [out, scratch] = ["out", "scratch"].map(|name| folder.path().join(name));
+    fs::create_dir(&scratch).unwrap();
+    let file = declare_only(folder.path(), &format!("{FAULTY}env.FAULT = 'fault_sleep'\n"));
+    let command = || {
+        let mut command = campaign(&out, "--deadline 1h --targets-file");
+        command.arg(&file).env("TMPDIR", &scratch);
+        command
+    };
+    let mut running = Running::start(&mut command());
+    wait_for("the summary", || summary(&out)["targets"].get("faulty").cloned());
+    assert!(refusal(&mut command().into()).contains("another campaign is running"));
+    running.signal("INT");
+    assert_eq!(running.exit_code(), Some(0));
+    assert_eq!(fs::read_dir(&scratch).unwrap().count(), 0);
+}
+
+#[test]
+fn a_target_that_hangs_or_keeps_dying_holds_back_no_other() {
+    let folder = tempdir().unwrap();
+    let out = folder.path().join("out");
+    let declare = |name, fault| format!("[[target]]\nname = '{name}'\nfault = true\nenv.FAULT = '{fault}'\n");
+    let lenient = "[[target]]\nname = 'lenient'\ncommand = ['true', '{source}']\n";
+    let file = declare_only(
+        folder.path(),
+        &(declare("hung", "fault_sleep") + &declare("dying", "fault_kill") + lenient),
+    );
+    let mut running =
+        Running::start(campaign(&out, "--jobs 2 --deadline 1h --profile integer --targets-file").arg(file));
+    let targets = wait_for("a rest", || {
+        Some(summary(&out)["targets"].take())
+            .filter(|it| it["dying"]["rests"].as_u64() > Some(0) && it["lenient"]["cases"].as_u64() > Some(3))
+    });
+    running.signal("TERM");
+    assert_eq!(running.exit_code(), Some(0));
+    assert_eq!(targets["hung"]["cases"], 0);
+    assert_eq!(targets["dying"]["cases"], targets["dying"]["outcomes"]["crashed"]);
+    assert!(targets["dying"]["last_rest"].as_str().unwrap().contains("SIGKILL"));
+}
+
+#[test]
+fn a_description_brings_in_both_kinds_of_corpus_and_its_time_runs_out() {
+    let folder = tempdir().unwrap();
+    let (out, file) = (folder.path().join("out"), lenient(folder.path()));
+    for (path, text) in [
+        (
+            "night.toml",
+            "for = '1s'\nseed = 9\nprofile = 'mutants'\ncorpus = 'kernels'\nfuzz-corpus = 'inputs'",
+        ),
+        ("kernels/mine.cl", "kernel void mine(global int *out) { out[0] = 1; }"),
+        ("inputs/0", "any bytes make a program"),
+    ] {
+        let path = folder.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    let run = |flags| {
+        succeed(campaign(&out, flags).arg(folder.path().join("night.toml")).arg("--targets-file").arg(&file))
+    };
+    run("--config");
+    assert!(summary(&out)["seconds"].as_f64() >= Some(1.0));
+    let cases = summary(&out)["cases"].as_u64().unwrap() + 6;
+    run(&format!("--for 1h --cases {cases} --config"));
+    let figures = summary(&out);
+    assert_eq!(
+        (&figures["seed"], &figures["profiles"]["mutants"]["cases"]),
+        (&9.into(), &(cases - 1).into())
+    );
+    assert!(!figures["targets"]["lenient"]["mutators"].as_object().unwrap().is_empty());
+}
+
+/// What two runs of one plan must agree on.
+fn essence(out: &Path) -> (Vec<Value>, BTreeSet<String>) {
+    let figures = summary(out);
+    let targets = figures["targets"].as_object().unwrap().values();
+    let keys = ["cases", "bodies", "outputs", "outcomes", "exercised", "mutators"];
+    let listed = findings(out);
+    let ids: BTreeSet<_> = listed.iter().map(|finding| finding["id"].as_str().unwrap().to_owned()).collect();
+    assert_eq!(ids.len(), listed.len());
+    assert!(ids.iter().all(|id| out.join("findings").join(id).join("report.md").is_file()));
+    (targets.flat_map(|target| keys.map(|key| target[key].clone())).collect(), ids)
+}
+
+#[test]
+fn killed_at_twenty_random_moments_it_ends_as_an_undisturbed_run_does() {
+    let folder = tempdir().unwrap();
+    let [calm, stormy] = ["calm", "stormy"].map(|name| folder.path().join(name));
+    let file = lenient(folder.path());
+    let command = |out| {
+        let mut command =
+            campaign(out, "--profile mutants --seed 3 --cases 150 --no-adapt --jobs 1 --targets-file");
+        command.arg(&file).env("TMPDIR", folder.path()).stderr(Stdio::null());
+        command
+    };
+    let start = Instant::now();
+    succeed(&mut command(&calm));
+    let (length, mut dice) = (start.elapsed(), 1_u32);
+    for _ in 0..20 {
+        dice = dice.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        let _killed_on_drop = Running::start(&mut command(&stormy));
+        sleep((length / 6).mul_f64(f64::from(dice) / f64::from(u32::MAX)));
+    }
+    succeed(&mut command(&stormy));
+    let expected = essence(&calm);
+    assert!(!expected.1.is_empty());
+    assert_eq!(essence(&stormy), expected);
+}
