@@ -1,20 +1,18 @@
 //! One file per command, each with its `Args` and a `run`.
 
 mod bundle;
+mod campaign;
 mod check;
 mod completions;
 mod drivers;
 mod explain;
-mod generate;
-mod campaign;
-mod completions;
-mod drivers;
 mod findings;
+mod generate;
 mod lab_args;
+mod mark;
 mod messages;
 mod mutate;
 mod replay;
-mod mark;
 mod report;
 
 use crate::Status;

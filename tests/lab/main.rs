@@ -1,5 +1,6 @@
 //! The tests that need real drivers or the binary. They share one executable, since each costs a link.
 
+mod campaign;
 mod check;
 mod drivers;
 mod explain;
@@ -10,7 +11,6 @@ mod page;
 mod replay;
 mod repros;
 mod spirv_faults;
-mod campaign;
 mod support;
 mod vulkan;
 mod workers;
