@@ -133,9 +133,12 @@ impl Pack<'_> {
         dice: &mut Dice,
     ) -> Result<bool, Undefined> {
         part.prune();
-        if part.bodies.is_empty()
-            || !focus::focus(part, tame, if kind == Kind::Probe { 2 } else { 0 }, &mut dice.stream())?
-        {
+        if part.bodies.is_empty() {
+            return Ok(false);
+        }
+        let is_tight = focus::focus(part, tame, if kind == Kind::Probe { 2 } else { 0 }, &mut dice.stream())?;
+        // An operation that has no bound can still break a compiler.
+        if !(is_tight || kind == Kind::Probe && dice.one_in(24)) {
             return Ok(false);
         }
         part.prune();

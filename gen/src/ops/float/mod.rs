@@ -19,8 +19,42 @@ mod tests;
 
 use super::Row;
 
+/// Families that drivers usually build from one piece of code, under the name that they share.
+const KIN: &[(&str, &[&str])] = &[
+    ("add.float", &["subtract.float", "add.matrix", "subtract.matrix", "scalar-minus-matrix"]),
+    ("multiply.float", &["matrixCompMult", "matrix-times-scalar"]),
+    ("divide.float", &["divide", "recip", "divide.matrix", "matrix-over-scalar"]),
+    ("negate.float", &["negate.matrix"]),
+    ("convert.float", &["convert.matrix"]),
+    ("matrix-product", &["matrix-times-vector", "vector-times-matrix", "matrix-times-matrix"]),
+    ("round-to-whole", &["floor", "ceil", "trunc", "rint", "round", "roundEven"]),
+    ("fmin-fmax", &["fmin", "fmax", "min.float", "max.float"]),
+    ("minmag-maxmag", &["minmag", "maxmag"]),
+    ("remquo", &["remainder.float"]),
+    ("sin-cos-tan", &["sin", "cos", "tan", "sincos"]),
+    ("sinpi-cospi-tanpi", &["sinpi", "cospi", "tanpi"]),
+    ("asin", &["asinpi"]),
+    ("acos", &["acospi"]),
+    ("atan", &["atanpi"]),
+    ("atan2", &["atan2pi", "atan.quadrant"]),
+    ("pow", &["pown", "powr"]),
+    ("length", &["distance", "fast_length", "fast_distance"]),
+    ("normalize", &["fast_normalize"]),
+    ("packSnorm", &["packSnorm2x16", "packSnorm4x8"]),
+    ("packUnorm", &["packUnorm2x16", "packUnorm4x8"]),
+    ("unpackSnorm", &["unpackSnorm2x16", "unpackSnorm4x8"]),
+    ("unpackUnorm", &["unpackUnorm2x16", "unpackUnorm4x8"]),
+];
+
+fn with_kin(row: Row) -> Row {
+    match KIN.iter().find(|(_, members)| members.contains(&row.family.as_str())) {
+        Some((family, _)) => row.family(family),
+        None => row,
+    }
+}
+
 pub fn rows() -> Vec<Row> {
-    [
+    let rows = [
         operators::rows(),
         relational::rows(),
         conversions::rows(),
@@ -32,6 +66,6 @@ pub fn rows() -> Vec<Row> {
         glsl_math::rows(),
         glsl_geometry::rows(),
         matrices::rows(),
-    ]
-    .concat()
+    ];
+    rows.into_iter().flatten().map(with_kin).collect()
 }

@@ -146,7 +146,7 @@ fn half_and_native() -> Vec<Row> {
             reference.within(rules.flushing(), arguments, bound)
         });
         let native = function(&format!("native_{name}"), N).floats(|_, []| Interval::ANY);
-        [half, native].map(|row| row.on(SINGLE))
+        [half, native].map(|row| row.on(SINGLE).family(name))
     }
     let (angles, all) = (65536.0, f64::INFINITY);
     [
