@@ -4,6 +4,8 @@ mod bundle;
 mod campaign;
 mod check;
 mod completions;
+mod completions;
+mod drivers;
 mod drivers;
 mod explain;
 mod findings;

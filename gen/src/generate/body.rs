@@ -2,6 +2,7 @@
 
 use super::builder::Builder;
 use crate::ir::{Block, Expr, Numeric, Scope, Stmt, Storage};
+use crate::ops::Operation;
 use crate::{Profile, Scalar};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,9 +26,12 @@ impl Builder<'_, '_> {
     }
 
     fn probe(&mut self) -> Block {
-        let Some(operation) = self.swarm.any_operation(self.dice) else { return Vec::new() };
-        // Relaxed math may rewrite across operations, and bounds only one at a time.
+        // Relaxed math may rewrite across operations, and bounds only one at a time, on `float`.
         let alone = self.program.options.fast_relaxed_math;
+        let bounded = |operation: &Operation| !alone || operation.instance.t == Scalar::F32;
+        let Some(operation) = (0..4).find_map(|_| self.swarm.any_operation(self.dice).filter(bounded)) else {
+            return Vec::new();
+        };
         let shape = if alone { 0 } else { self.dice.below(8) };
         self.setting.precise = operation.result().scalar.is_float();
         let mut value = self.apply(operation, |this, ty| match shape {

@@ -114,8 +114,11 @@ fn stored_half(rules: Rules) -> Rules {
     Rules { format: Format::HALF, precision: Format::HALF, flushes, ..rules }
 }
 
+/// Only a float's conversion is promised not to flush, so a double may be flushed as a float would be.
 fn to_half(rules: Rules, x: Cell, rounding: Option<Rounding>) -> Interval {
-    stored_half(rules).convert(rules, interval(x), rounding)
+    let (x, normal) = (interval(x), Format::FLOAT.least_normal());
+    let flushed = rules.flushes && x.meets(-normal, normal) && x.magnitude() > 0.0;
+    stored_half(rules).convert(rules, if flushed { x.hull(Interval::ZEROS) } else { x }, rounding)
 }
 
 fn half_bits(rules: Rules, x: Cell, rounding: Option<Rounding>) -> Option<u64> {

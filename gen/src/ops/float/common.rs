@@ -41,10 +41,16 @@ pub fn rows() -> Vec<Row> {
     ]
 }
 
-/// The first operand if it is `preferred` or the second is a NaN. C99 does not order the zeros.
+/// The first operand if it is `preferred` or the second is a NaN. C99 does not order the zeros,
+/// and where denormals are flushed a denormal may tie with one and still be returned as it is.
 fn choose(rules: Rules, shape: Shape<2>, pair: [Interval; 2], preferred: fn(f64, f64) -> bool) -> Interval {
     let result = rules.exact(shape, pair, |[x, y]| if y.is_nan() || preferred(x, y) { x } else { y });
-    if pair.iter().all(|&x| rules.argument(x).meets(0.0, 0.0)) { result.with_either_zero() } else { result }
+    if !pair.iter().all(|&x| rules.argument(x).meets(0.0, 0.0)) {
+        return result;
+    }
+    let zero = if rules.flushes { rules.format.least_normal() } else { 0.0 };
+    let tied = |x: Interval| Interval::between(x.low.max(-zero), x.high.min(zero)).with_either_zero();
+    result.hull(tied(rules.argument(pair[0]))).hull(tied(rules.argument(pair[1])))
 }
 
 fn fmin(rules: Rules, pair: [Interval; 2]) -> Interval {
