@@ -16,6 +16,10 @@ pub enum Error {
     NoTargetFor(warpsmith_gen::Language),
     #[error("no target's id starts with `{prefix}`; the targets are {known}")]
     UnknownTarget { prefix: String, known: String },
+    #[error(
+        "{harness} needs {needs}; `warpsmith drivers install` fetches one, and `warpsmith drivers` lists the rest"
+    )]
+    NothingToFuzz { harness: &'static str, needs: &'static str },
     #[error("{target} cannot be used: {reason}")]
     Unusable { target: TargetId, reason: String },
     /// Opening the lab again finds the new one.

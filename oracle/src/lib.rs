@@ -7,6 +7,7 @@ pub mod diagnostic;
 mod discover;
 mod error;
 pub mod finding;
+pub mod fuzz;
 pub mod install;
 pub mod judge;
 mod lab;

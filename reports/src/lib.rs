@@ -3,6 +3,7 @@
 pub mod bundle;
 mod error;
 mod host;
+pub mod known;
 pub mod page;
 pub mod replay;
 pub mod repro;

@@ -10,6 +10,7 @@ mod drivers;
 mod explain;
 mod findings;
 mod generate;
+mod import;
 mod lab_args;
 mod mark;
 mod messages;
@@ -27,6 +28,8 @@ pub enum Command {
     Mutate(mutate::Args),
     /// Retests repro folders on today's drivers
     Replay(replay::Args),
+    /// Turns a `cargo fuzz` artifact into a repro folder
+    Import(import::Args),
     /// Prints one portable C99 file that tries a kernel on a customer's machine
     Bundle(bundle::Args),
     /// Writes generated kernels, each with a launch file that holds its expected values
@@ -55,6 +58,7 @@ impl Command {
         match self {
             Command::Bundle(args) => bundle::run(args),
             Command::Mutate(args) => mutate::run(args),
+            Command::Import(args) => import::run(args),
             Command::Replay(args) => replay::run(args),
             Command::Generate(args) => generate::run(args),
             Command::Check(args) => check::run(args),

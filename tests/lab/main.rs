@@ -4,6 +4,7 @@ mod campaign;
 mod check;
 mod drivers;
 mod explain;
+mod import;
 mod known_cases;
 mod mutants;
 mod opencl;

@@ -84,6 +84,12 @@ impl FrontEnd {
         Ok(FrontEnd { compiler, capabilities })
     }
 
+    /// Compiles, without holding the launch against the module.
+    pub fn build(&self, job: &Job) -> Result<Answer, Refusal> {
+        let answer = self.compile(job, job.optimisation)?;
+        Ok(self.invalid_before_optimising(job, &answer)?.unwrap_or(answer))
+    }
+
     fn compile(&self, job: &Job, optimisation: Optimisation) -> Result<Answer, Refusal> {
         let options = Options::of(&job.case.launch, optimisation)
             .map_err(|problem| Refusal::Misfit { key: "options".into(), problem })?;
@@ -140,8 +146,7 @@ impl Target for FrontEnd {
 
     fn attempt(&mut self, job: &Job, enter: &mut dyn FnMut(Stage)) -> Result<Answer, Refusal> {
         enter(Stage::Build);
-        let answer = self.compile(job, job.optimisation)?;
-        let mut answer = self.invalid_before_optimising(job, &answer)?.unwrap_or(answer);
+        let mut answer = self.build(job)?;
         if let Some(module) = &answer.spirv {
             match self.slots(job, module) {
                 Ok(slots) => answer.slots = slots,

@@ -1,0 +1,12 @@
+//! Generated cooperative-matrix shaders on the Vulkan drivers that have them, judged by the reference.
+
+#![no_main]
+
+use libfuzzer_sys::{fuzz_mutator, fuzz_target};
+use warpsmith_fuzz::{Harness, mutators, on_workers};
+
+fuzz_target!(|input: on_workers::Input<'_, { Harness::Coopmat as usize }>| input.run());
+
+fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    mutators::program(data, size, max_size, seed)
+});

@@ -1,0 +1,49 @@
+//! What libFuzzer is told of an input.
+
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
+
+const EXTRA_COUNTERS: usize = 1 << 17;
+
+/// libFuzzer clears this section before each input, and reads it afterwards like edge counters.
+#[used]
+#[unsafe(link_section = "__libfuzzer_extra_counters")]
+static EXTRA: [AtomicU8; EXTRA_COUNTERS] = [const { AtomicU8::new(0) }; EXTRA_COUNTERS];
+
+unsafe extern "C" {
+    /// The linker puts these around the edge counters of all instrumented code.
+    static mut __start___sancov_cntrs: u8;
+    static mut __stop___sancov_cntrs: u8;
+}
+
+/// Each signal counts as an edge taken once.
+pub fn raise(signals: impl IntoIterator<Item = u64>) {
+    for signal in signals {
+        EXTRA[signal as usize % EXTRA_COUNTERS].store(1, Relaxed);
+    }
+}
+
+/// Does `work` without its edges counting. `cargo fuzz` instruments the lab too, and an input is no
+/// more interesting for having taken a new path through that.
+pub fn unobserved<T>(work: impl FnOnce() -> T) -> T {
+    let (start, stop) = (&raw mut __start___sancov_cntrs, &raw mut __stop___sancov_cntrs);
+    let mut saved = Vec::<u8>::with_capacity(stop.addr() - start.addr());
+    let (copy, len) = (saved.as_mut_ptr(), stop.addr() - start.addr());
+    // SAFETY: `saved` has room for the section, which is plain bytes to which no reference exists.
+    unsafe { copy_counters(start, copy, len) };
+    let result = work();
+    // SAFETY: the same bytes go back.
+    unsafe { copy_counters(copy, start, len) };
+    result
+}
+
+/// AddressSanitizer checks `memcpy` against the bounds of single objects, and the section is many.
+///
+/// # Safety
+/// As for [`std::ptr::copy_nonoverlapping`].
+unsafe fn copy_counters(from: *const u8, to: *mut u8, len: usize) {
+    // SAFETY: the caller vouches for both ranges, and the ABI leaves the direction flag clear.
+    unsafe {
+        std::arch::asm!("rep movsb", inout("rsi") from => _, inout("rdi") to => _, inout("rcx") len => _, options(nostack));
+    }
+}

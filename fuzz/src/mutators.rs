@@ -1,0 +1,54 @@
+//! Custom mutators, in the form that libFuzzer calls: `data` holds an input of `size` bytes, and each
+//! returns the size of the new input that it leaves there.
+
+use arbitrary::Unstructured;
+use libfuzzer_sys::fuzzer_mutate;
+use warpsmith_gen::config::bytes_of_seed;
+use warpsmith_oracle::fuzz::{Recipe, TAIL_BYTES};
+
+/// Below this an input is too short for the generator to make much of.
+const SHORT: usize = 64;
+
+/// For the generator's bytes. A compile costs far too much to grow an input a byte at a time, so some
+/// changes redraw a whole stretch: the end, and with it the length; a piece in place; or, for
+/// `glsl_frontend`, a choice in the tail.
+pub fn program(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
+    let noise = bytes_of_seed(seed.into());
+    let mut dice = Unstructured::new(&noise);
+    let mut up_to = |most: usize| dice.int_in_range(0..=most).unwrap_or(0);
+    let size = size.min(max_size);
+    let (stretch, new_size) = match up_to(7) {
+        choice if choice < 2 || size < SHORT => {
+            let start = up_to(size) * choice.min(1);
+            let end = start + up_to(max_size - start);
+            (start..end, end)
+        }
+        2 | 3 => {
+            let start = up_to(size - 1);
+            (start..size.min(start + 1 + up_to(SHORT)), size)
+        }
+        4 => (size - 1 - up_to(TAIL_BYTES.min(size) - 1)..size, size),
+        _ => return fuzzer_mutate(data, size, max_size),
+    };
+    data[stretch].iter_mut().zip(noise.iter().rev().cycle()).for_each(|(byte, drawn)| *byte = *drawn);
+    new_size
+}
+
+/// For a [`Recipe`]: a change by the grammar mutators.
+pub fn recipe(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
+    let mutated = Recipe::read(&data[..size]).mutated(&mut Unstructured::new(&bytes_of_seed(seed.into())));
+    put(&mutated.to_bytes(), &mut data[..max_size])
+}
+
+pub fn cross_recipes(one: &[u8], other: &[u8], child: &mut [u8], seed: u32) -> usize {
+    let crossed =
+        Recipe::read(one).crossed(&Recipe::read(other), &mut Unstructured::new(&bytes_of_seed(seed.into())));
+    put(&crossed.to_bytes(), child)
+}
+
+/// Writes as much of `input` as there is room for.
+pub(crate) fn put(input: &[u8], room: &mut [u8]) -> usize {
+    let size = input.len().min(room.len());
+    room[..size].copy_from_slice(&input[..size]);
+    size
+}

@@ -1,0 +1,174 @@
+//! Inputs that stand for mutants. They hold the mutations to make, never the mutated text, so a label
+//! stays true whatever a fuzzer does to the bytes, and dropping bytes drops mutations.
+
+use std::sync::LazyLock;
+
+use arbitrary::Unstructured;
+use warpsmith_gen::case::{Demand, Optimisation};
+use warpsmith_gen::mutate::{MUTATORS, mutate};
+use warpsmith_gen::{Capabilities, Case, Language, Profile, corpus};
+
+use super::Trial;
+
+/// A byte that names the mutator, and then the bytes from which it makes its choices.
+const STEP_BYTES: usize = 24;
+
+const MAX_STEPS: usize = 8;
+
+/// How many bytes at the end of an input to `glsl_frontend` say what is done with the rest.
+pub const TAIL_BYTES: usize = 4 + 3 * STEP_BYTES;
+
+type Step = [u8; STEP_BYTES];
+
+static SEEDS: LazyLock<Vec<Case>> =
+    LazyLock::new(|| corpus::seeds().into_iter().map(|(_, case)| case).collect());
+
+/// An input to `acceptance`: a seed kernel, and the mutations to make in turn.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recipe {
+    seed: u8,
+    steps: Vec<Step>,
+}
+
+impl Recipe {
+    /// Any bytes are a recipe.
+    pub fn read(input: &[u8]) -> Recipe {
+        let (&seed, rest) = input.split_first().unwrap_or((&0, &[]));
+        Recipe { seed, steps: rest.chunks(STEP_BYTES).take(MAX_STEPS).map(padded).collect() }
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        [&[self.seed], self.steps.as_flattened()].concat()
+    }
+
+    pub fn case(&self) -> Case {
+        self.made().0
+    }
+
+    /// The case, and the steps that changed it.
+    fn made(&self) -> (Case, Vec<Step>) {
+        follow(SEEDS[usize::from(self.seed) % SEEDS.len()].clone(), &self.steps)
+    }
+
+    /// A neighbour, for libFuzzer's custom mutator: one more mutation, one less, the same mutator at
+    /// another place, or the same mutations of another seed.
+    pub fn mutated(&self, dice: &mut Unstructured) -> Recipe {
+        const TRIES: usize = 6;
+        let (case, steps) = self.made();
+        let mut tries = (0..TRIES).map(|_| {
+            let (choice, place, fresh): (u8, u8, Step) = dice.arbitrary().unwrap_or_default();
+            let (mut next, at) =
+                (Recipe { seed: self.seed, steps: steps.clone() }, usize::from(place) % (steps.len() + 1));
+            match (choice % 8, next.steps.get_mut(at)) {
+                (0, Some(_)) => _ = next.steps.remove(at),
+                (1 | 2, Some(step)) => step[1..].copy_from_slice(&fresh[1..]),
+                (3, Some(step)) => *step = fresh,
+                (4, _) => next.seed = fresh[0],
+                _ => next.steps.insert(at, fresh),
+            }
+            next.tidied()
+        });
+        tries.find(|(other, _)| *other != case).map_or_else(|| self.clone(), |(_, recipe)| recipe)
+    }
+
+    /// For libFuzzer's custom crossover: this recipe's first steps, and then the other's last.
+    pub fn crossed(&self, other: &Recipe, dice: &mut Unstructured) -> Recipe {
+        let [keep, skip] = [self, other].map(|parent| dice.choose_index(parent.steps.len()).unwrap_or(0));
+        Recipe { seed: self.seed, steps: [&self.steps[..keep], &other.steps[skip..]].concat() }.tidied().1
+    }
+
+    /// The case, and its recipe without the steps that do nothing.
+    fn tidied(mut self) -> (Case, Recipe) {
+        self.steps.truncate(MAX_STEPS);
+        let (case, steps) = self.made();
+        (case, Recipe { steps, ..self })
+    }
+}
+
+/// The shader that an input to `glsl_frontend` stands for, and the level to compile it at. The
+/// generator reads an input from its start, as it does in a campaign; the choices of what to mutate
+/// and how are read backwards from the end.
+pub fn shader_of(input: &[u8]) -> (Trial, Optimisation) {
+    let tail: [u8; TAIL_BYTES] = padded(&input.iter().rev().take(TAIL_BYTES).copied().collect::<Vec<_>>());
+    let [level, parent, seed, steps, ref rest @ ..] = tail;
+    let shaders: Vec<_> = SEEDS.iter().filter(|case| case.language == Language::Glsl).collect();
+    let generated =
+        |profile| Trial::generated(input, Language::Glsl, profile, Capabilities::typical(Language::Glsl));
+    let mut trial = match parent % 8 {
+        0..=4 => generated(None),
+        5 => generated(Some(Profile::Coopmat)),
+        _ => Trial::of(shaders[usize::from(seed) % shaders.len()].clone()),
+    };
+    let steps = &rest.as_chunks().0[..usize::from(steps % 6).saturating_sub(2)];
+    let (mutant, made) = follow(trial.case.clone(), steps);
+    if !made.is_empty() {
+        trial = Trial::of(mutant);
+    }
+    if level / 4 % 8 == 7 {
+        trial.case.launch.options += " -g";
+    }
+    let levels =
+        [Optimisation::None, Optimisation::Performance, Optimisation::Size, Optimisation::Performance];
+    (trial, levels[usize::from(level % 4)])
+}
+
+/// Makes each mutation that can be made, up to the first that may leave the kernel invalid: a label
+/// speaks of only one fault.
+fn follow(mut case: Case, steps: &[Step]) -> (Case, Vec<Step>) {
+    let mut made = Vec::new();
+    for step in steps {
+        let mutator = &MUTATORS[usize::from(step[0]) % MUTATORS.len()];
+        let Some(mutant) = mutate(&case, mutator, &mut Unstructured::new(&step[1..])) else { continue };
+        case = mutant;
+        made.push(*step);
+        if case.launch.label.as_ref().is_none_or(|label| label.demands != Demand::MustAccept) {
+            break;
+        }
+    }
+    (case, made)
+}
+
+fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use warpsmith_gen::config::bytes_of_seed;
+
+    use super::*;
+
+    #[test]
+    fn the_custom_mutator_walks_through_seeds_and_mutators() {
+        let (mut recipe, mut seeds, mut mutators) = (Recipe::read(&[]), BTreeSet::new(), BTreeSet::new());
+        for round in 0..60 {
+            let next = recipe.mutated(&mut Unstructured::new(&bytes_of_seed(round)));
+            assert_eq!(Recipe::read(&next.to_bytes()), next);
+            assert_eq!(next.made().1, next.steps, "every step does something");
+            seeds.insert(next.seed);
+            mutators.extend(next.case().launch.label.and_then(|label| label.mutator));
+            recipe = next;
+        }
+        assert!(seeds.len() > 3 && mutators.len() > 6, "{seeds:?} {mutators:?}");
+    }
+
+    #[test]
+    fn a_child_has_only_its_parents_steps() {
+        let bytes = bytes_of_seed(1);
+        let dice = &mut Unstructured::new(&bytes);
+        let [one, other] = [3, 4].map(|seed| Recipe::read(&[seed]).mutated(dice).mutated(dice));
+        let child = one.crossed(&other, dice);
+        assert_eq!(child.seed, one.seed);
+        assert!(child.steps.iter().all(|step| one.steps.contains(step) || other.steps.contains(step)));
+    }
+
+    #[test]
+    fn the_last_byte_changes_the_level_and_not_the_shader() {
+        let input = |last| [&bytes_of_seed(2)[..20_000], &[0; TAIL_BYTES], &[last]].concat();
+        let [(plain, none), (optimised, performance)] = [0, 1].map(|last| shader_of(&input(last)));
+        assert_eq!(plain.case, optimised.case);
+        assert_eq!((none, performance), (Optimisation::None, Optimisation::Performance));
+    }
+}
