@@ -32,6 +32,10 @@ pub enum Error {
     TargetsFile { path: PathBuf, problem: String },
     #[error("cannot install {driver}: {problem}")]
     Install { driver: String, problem: String },
+    #[error(
+        "a GPU runs only candidates that end cleanly on Oclgrind or on lavapipe, and this kernel was not seen to"
+    )]
+    UnfitForGpu,
     #[error("cannot start a worker process: {0}")]
     Spawn(io::Error),
     #[error(transparent)]

@@ -83,6 +83,12 @@ pub struct Timing {
 }
 
 impl Attempt {
+    /// Whether the kernel was launched, so that a failure may be of its own making.
+    pub(crate) fn was_launched(&self) -> bool {
+        use Outcome::*;
+        matches!(self.outcome, Ran(_) | Crashed { stage: Stage::Run, .. } | TimedOut { stage: Stage::Run })
+    }
+
     /// An attempt that came to the end of its route, with nothing else to tell.
     pub fn new(route: Route, outcome: Outcome) -> Attempt {
         let (log, diagnostics, undefined, spirv, slots, timings) = Default::default();

@@ -51,7 +51,7 @@ pub struct Args {
     lab: LabArgs,
 }
 
-fn closed_quotes(text: &str) -> anyhow::Result<String> {
+pub fn closed_quotes(text: &str) -> anyhow::Result<String> {
     options::split(text)?;
     Ok(text.into())
 }

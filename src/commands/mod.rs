@@ -4,8 +4,6 @@ mod bundle;
 mod campaign;
 mod check;
 mod completions;
-mod completions;
-mod drivers;
 mod drivers;
 mod explain;
 mod findings;
@@ -15,6 +13,7 @@ mod lab_args;
 mod mark;
 mod messages;
 mod mutate;
+mod reduce;
 mod replay;
 mod report;
 
@@ -26,6 +25,8 @@ pub enum Command {
     Drivers(drivers::Args),
     /// Writes mutants of a kernel, each with a label that says what a compiler owes it
     Mutate(mutate::Args),
+    /// Shrinks a kernel that `check` objects to, and writes a repro folder
+    Reduce(reduce::Args),
     /// Retests repro folders on today's drivers
     Replay(replay::Args),
     /// Turns a `cargo fuzz` artifact into a repro folder
@@ -59,6 +60,7 @@ impl Command {
             Command::Bundle(args) => bundle::run(args),
             Command::Mutate(args) => mutate::run(args),
             Command::Import(args) => import::run(args),
+            Command::Reduce(args) => reduce::run(args),
             Command::Replay(args) => replay::run(args),
             Command::Generate(args) => generate::run(args),
             Command::Check(args) => check::run(args),

@@ -9,6 +9,7 @@ mod known_cases;
 mod mutants;
 mod opencl;
 mod page;
+mod reduce;
 mod replay;
 mod repros;
 mod spirv_faults;

@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use warpsmith_gen::case::Optimisation;
+use warpsmith_gen::case::{Optimisation, Origin};
 use warpsmith_gen::{Case, Language};
 
 use super::Lab;
@@ -37,30 +37,39 @@ pub(super) fn auditors(pools: &[Pool]) -> Vec<Pool> {
 }
 
 impl Lab {
-    /// Simulates an OpenCL case, allowing each stage `deadline` of CPU time.
-    pub(crate) fn audit(&self, case: &Case, deadline: Duration) -> Result<Audit, Error> {
+    /// Simulates an OpenCL case, allowing each stage `deadline` of CPU time, and says how much it took.
+    pub(crate) fn audit(&self, case: &Case, deadline: Duration) -> Result<(Audit, Duration), Error> {
+        let mut cpu = Duration::ZERO;
         if case.language != Language::OpenCl || !case.launch.can_run() {
-            return Ok(Audit::Unable);
+            return Ok((Audit::Unable, cpu));
         }
         let (spirv, slots) = Default::default();
-        let job = Job { case: case.clone(), run: true, optimisation: Optimisation::None, spirv, slots };
+        let case = Case { origin: Origin::User, ..case.clone() };
+        let job = Job { case, run: true, optimisation: Optimisation::None, spirv, slots };
         for (at, pool) in self.auditors.iter().enumerate() {
-            let answer = self.simulate(pool, &job, deadline)?;
+            let answer = self.simulate(pool, &job, deadline, &mut cpu)?;
             match answer.outcome {
-                _ if !answer.undefined.is_empty() => return Ok(Audit::Faults(answer.undefined)),
-                Outcome::Ran(results) => return Ok(Audit::Clean { thorough: at == 0, results }),
+                _ if !answer.undefined.is_empty() => return Ok((Audit::Faults(answer.undefined), cpu)),
+                Outcome::Ran(results) => return Ok((Audit::Clean { thorough: at == 0, results }, cpu)),
                 Outcome::Crashed { .. } => {}
                 _ => break,
             }
         }
-        Ok(Audit::Unable)
+        Ok((Audit::Unable, cpu))
     }
 
-    fn simulate(&self, pool: &Pool, job: &Job, deadline: Duration) -> Result<Answer, Error> {
+    fn simulate(
+        &self,
+        pool: &Pool,
+        job: &Job,
+        deadline: Duration,
+        cpu: &mut Duration,
+    ) -> Result<Answer, Error> {
         let limits = Limits { deadlines: self.options.deadlines.at_most(deadline), ..self.options.limits() };
         let (mut worker, _) = pool.take(&TargetId::new(oclgrind::FAMILY), Warmth::Warm, &self.options)?;
         let done = worker.attempt(0, job, Stage::Build, &limits)?;
         pool.charge(&done.spent);
+        *cpu += done.spent.iter().map(|stage| stage.cpu).sum::<Duration>();
         let mut answer = done.answer.unwrap_or_else(|_| Answer::unsupported("the launch does not fit"));
         oclgrind::interpret(&mut answer, &done.printed);
         if !matches!(answer.outcome, Outcome::Crashed { .. }) && !oclgrind::is_exhausted(&done.printed) {

@@ -1,8 +1,6 @@
 //! Takes one case along one route: to an OpenCL target, or to a front end, the validator and a
 //! Vulkan driver. It is the one place that decides what a target is given, and whether it may run it.
 
-use std::sync::atomic::Ordering;
-
 use warpsmith_gen::case::{Arg, Optimisation, Origin};
 use warpsmith_gen::{Capabilities, Case, Feature, Launch};
 
@@ -22,6 +20,8 @@ pub struct Chain<'a> {
     case: &'a Case,
     warmth: Warmth,
     deadlines: Deadlines,
+    /// Whether Oclgrind is to audit the kernel as well as run it.
+    audits: bool,
     /// As far as the case has come.
     attempt: Attempt,
 }
@@ -35,7 +35,11 @@ impl<'a> Chain<'a> {
         deadlines: Deadlines,
     ) -> Chain<'a> {
         let attempt = Attempt::new(route.clone(), Outcome::Accepted);
-        Chain { lab, case, warmth, deadlines, attempt }
+        Chain { lab, case, warmth, deadlines, audits: case.origin == Origin::User, attempt }
+    }
+
+    pub fn unaudited(self) -> Chain<'a> {
+        Chain { audits: false, ..self }
     }
 
     pub fn follow(self) -> Result<Attempt, Error> {
@@ -43,7 +47,7 @@ impl<'a> Chain<'a> {
     }
 
     pub fn follow_altering(mut self, alter: &dyn Fn(&mut Vec<u32>)) -> Result<Attempt, Error> {
-        if self.lab.options.stop.load(Ordering::Relaxed) {
+        if self.lab.is_stopped() {
             return Err(Error::Interrupted);
         }
         let route = self.attempt.route.clone();
@@ -106,14 +110,14 @@ impl<'a> Chain<'a> {
             (self.attempt.spirv, self.attempt.slots) = (answer.spirv, answer.slots);
         }
         self.attempt.outcome = answer.outcome;
-        if pool.spec().kind.is_oclgrind() && self.case.origin == Origin::User { self.audit() } else { Ok(()) }
+        if pool.spec().kind.is_oclgrind() && self.audits { self.audit() } else { Ok(()) }
     }
 
     /// Looks for the faults of a user's kernel that Oclgrind misses in its ordinary mode.
     fn audit(&mut self) -> Result<(), Error> {
         if matches!(self.attempt.outcome, Outcome::Ran(_) | Outcome::Crashed { .. })
             && self.attempt.undefined.is_empty()
-            && let Audit::Faults(faults) = self.lab.audit(self.case, self.deadlines.run)?
+            && let (Audit::Faults(faults), _) = self.lab.audit(self.case, self.deadlines.run)?
         {
             self.attempt.undefined = faults;
         }

@@ -6,6 +6,7 @@ mod options;
 mod pool;
 mod select;
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use itertools::{Itertools, iproduct};
@@ -139,6 +140,20 @@ impl Lab {
         case: &Case,
     ) -> Result<Attempt, Error> {
         Chain::new(self, route, case, Warmth::Warm, self.options.deadlines).resume(made)
+    }
+
+    /// For the reducer, which audits a kernel itself when it needs to.
+    pub(crate) fn attempt_unaudited(
+        &self,
+        route: &Route,
+        case: &Case,
+        deadlines: Deadlines,
+    ) -> Result<Attempt, Error> {
+        Chain::new(self, route, case, Warmth::Warm, deadlines).unaudited().follow()
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.options.stop.load(Ordering::Relaxed)
     }
 
     /// The CPU time of all workers so far, their starts and their children included.

@@ -6,6 +6,7 @@ mod essence;
 mod program;
 mod repair;
 pub(crate) mod signature;
+pub mod source;
 mod witness;
 
 use std::collections::BTreeSet;
@@ -49,7 +50,7 @@ pub enum Triaged {
 pub fn triage(lab: &Lab, failure: Failure, known: &[KnownFault]) -> Result<Vec<Triaged>, Error> {
     match &failure.program {
         Some(program) => program::triage(lab, program, &failure, known),
-        None => Ok(vec![Triaged::Unconfirmed]),
+        None => source::triage(lab, failure, known),
     }
 }
 

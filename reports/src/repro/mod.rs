@@ -18,6 +18,7 @@ use std::path::Path;
 use warpsmith_oracle::Finding;
 
 pub(crate) use self::report::REPRODUCING;
+pub use self::subject::source_name;
 use self::subject::{Culprit, Subject};
 use crate::Error;
 use crate::host::Goal;

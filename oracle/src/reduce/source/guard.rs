@@ -1,0 +1,78 @@
+//! Keeps candidates from slipping into undefined behaviour, and keeps the worst of them off a GPU.
+
+use std::time::Duration;
+
+use bstr::ByteSlice;
+use warpsmith_gen::syntax::{Token, tokens};
+use warpsmith_gen::{Case, Language};
+
+use super::names::has_word;
+use super::probe::{Meter, run_deadline};
+use crate::lab::Audit;
+use crate::{Error, Lab, Outcome, Route};
+
+/// Oclgrind's audit, for a kernel that passes it.
+pub struct Guard {
+    pub meter: Meter,
+    /// Whether the original could be checked for uninitialised values, as candidates then must.
+    pub thorough: bool,
+    /// Whether it computes the expected values, and so can be a witness to them.
+    pub is_right: bool,
+    deadline: Duration,
+}
+
+impl Guard {
+    pub fn of(lab: &Lab, case: &Case) -> Result<Option<Guard>, Error> {
+        let (Audit::Clean { thorough, results }, cpu) = lab.audit(case, lab.options().deadlines.run)? else {
+            return Ok(None);
+        };
+        let is_right = case.launch.mismatches(&results).next().is_none();
+        Ok(Some(Guard { meter: Meter::starting_at(cpu), thorough, is_right, deadline: run_deadline(cpu) }))
+    }
+
+    /// The results of a candidate that passes.
+    pub fn pass(&self, lab: &Lab, case: &Case) -> Result<Option<Vec<Vec<u8>>>, Error> {
+        let (audit, cpu) = lab.audit(case, self.deadline)?;
+        self.meter.record(cpu);
+        Ok(match audit {
+            Audit::Clean { thorough, results } if thorough >= self.thorough => Some(results),
+            _ => None,
+        })
+    }
+}
+
+/// Without a guard, nothing would notice a race or an access out of bounds. So barriers stay as long as
+/// there is shared memory, and buffers keep their lengths.
+pub fn is_cautious(before: &Case, after: &Case) -> bool {
+    let [old, new] = [before, after].map(|case| tokens(&case.source));
+    let barriers = |tokens: &[Token]| tokens.iter().filter(|it| it.text.contains_str("arrier")).count();
+    let lengths = |case: &Case| {
+        Vec::from_iter(case.launch.args.iter().map(|arg| arg.buffer().map(|it| it.bytes.len())))
+    };
+    (barriers(&new) >= barriers(&old) || !has_word(&new, &["shared", "local", "__local"]))
+        && lengths(after).iter().all(|length| lengths(before).contains(length))
+}
+
+/// Refuses an original that is not fit, since no candidate is likely to be either.
+pub fn ensure_gpus_are_safe(lab: &Lab, case: &Case, route: &Route) -> Result<(), Error> {
+    if is_fit_for_gpus(lab, case, route)? { Ok(()) } else { Err(Error::UnfitForGpu) }
+}
+
+/// Whether a candidate may go on: if a GPU could be given it to run, it must first end cleanly on
+/// Oclgrind or lavapipe.
+pub fn is_fit_for_gpus(lab: &Lab, case: &Case, route: &Route) -> Result<bool, Error> {
+    let has_gpu = lab.targets().iter().any(|info| info.hardware && info.api.language() == case.language);
+    if !(has_gpu && lab.options().run_on_gpu && case.launch.can_run()) {
+        return Ok(true);
+    }
+    if case.language == Language::OpenCl {
+        return Ok(matches!(lab.audit(case, lab.options().deadlines.run / 10)?.0, Audit::Clean { .. }));
+    }
+    let Route::Glsl { front_end, optimisation, .. } = route.clone() else { return Ok(false) };
+    let lavapipe = lab.targets().iter().rfind(|info| info.id.family() == "lavapipe");
+    let Some(driver) = lavapipe.map(|info| info.id.clone()) else { return Ok(false) };
+    match lab.attempt(&Route::Glsl { front_end, optimisation, driver: Some(driver) }, case) {
+        Err(Error::Misfit { .. }) => Ok(false),
+        attempt => Ok(matches!(attempt?.outcome, Outcome::Ran(_))),
+    }
+}

@@ -1,0 +1,190 @@
+//! Tries the edits that passes propose, several at once and never the same one twice.
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::thread;
+
+use itertools::Itertools;
+use warpsmith_gen::Case;
+use warpsmith_gen::syntax::Tree;
+
+use super::edit::{Edit, Weight, apply};
+use super::goal::{Goal, Scrutiny};
+use super::passes::Pass;
+use super::witness::Witness;
+use super::{Effort, Step, layout};
+use crate::Error;
+
+pub struct Search<'a> {
+    pub goal: Goal<'a>,
+    effort: Effort,
+    pub scrutiny: Scrutiny,
+    /// The original, and then each improvement.
+    pub history: Vec<Step>,
+    /// Digests of the candidates that failed.
+    refused: HashSet<u64>,
+    /// Whether the fault survives a new layout.
+    tidy: bool,
+    pub candidates: usize,
+    improved: &'a mut dyn FnMut(&Step),
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        goal: Goal<'a>,
+        effort: Effort,
+        original: Step,
+        improved: &'a mut dyn FnMut(&Step),
+    ) -> Search<'a> {
+        let (history, refused) = (vec![original], HashSet::new());
+        Search {
+            goal,
+            effort,
+            scrutiny: Scrutiny::Quick,
+            history,
+            refused,
+            tidy: false,
+            candidates: 0,
+            improved,
+        }
+    }
+
+    pub fn best(&self) -> &Case {
+        &self.history[self.history.len() - 1].case
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.effort.cpu.is_some_and(|budget| self.goal.cpu() >= budget)
+    }
+
+    pub fn forget_refusals(&mut self) {
+        self.refused.clear();
+    }
+
+    /// Tries a change that is worth making even if the source grows.
+    pub fn prepare(&mut self, pass: fn(&Case) -> Vec<Edit>) -> Result<(), Error> {
+        let candidates = pass(self.best()).chunks(1).map(|edit| self.candidate(edit)).collect();
+        self.try_each(candidates).map(drop)
+    }
+
+    pub fn lay_out(&mut self) -> Result<(), Error> {
+        self.tidy = true;
+        let candidate = self.candidate(&[]);
+        self.tidy = candidate.source == self.best().source || self.try_each(vec![candidate])?.is_some();
+        Ok(())
+    }
+
+    /// Runs each pass once, and says whether any got anywhere.
+    pub fn round(&mut self, passes: &[Pass]) -> Result<bool, Error> {
+        let steps = self.history.len();
+        for pass in passes {
+            match *pass {
+                Pass::Single(propose) => self.sweep(&propose, 1)?,
+                Pass::Bulk(propose) => self.bisect(&propose)?,
+                Pass::Layered(propose) => {
+                    let mut depth = 0;
+                    while !self.is_spent() && propose(self.best(), depth).is_some() {
+                        self.bisect(&|case| propose(case, depth).unwrap_or_default())?;
+                        depth += 1;
+                    }
+                }
+            }
+        }
+        Ok(self.history.len() > steps)
+    }
+
+    fn bisect(&mut self, propose: &dyn Fn(&Case) -> Vec<Edit>) -> Result<(), Error> {
+        let mut chunk = propose(self.best()).len();
+        while chunk > 0 {
+            self.sweep(propose, chunk)?;
+            chunk = if chunk == 1 { 0 } else { chunk.div_ceil(2) };
+        }
+        Ok(())
+    }
+
+    /// Goes through a pass's edits `chunk` at a time. After a success the pass is asked again, and
+    /// the sweep goes on from the same place in the new list.
+    fn sweep(&mut self, propose: &dyn Fn(&Case) -> Vec<Edit>, chunk: usize) -> Result<(), Error> {
+        let (mut edits, mut next) = (propose(self.best()), 0);
+        while next < edits.len() && !self.is_spent() {
+            self.goal.heed_stop()?;
+            let (weight, must_parse) = (Weight::of(self.best()), self.must_parse());
+            let is_hopeful = |candidate: &Case| {
+                Weight::of(candidate) < weight
+                    && !self.refused.contains(&digest(candidate))
+                    && self.goal.admits(self.best(), candidate)
+                    && !(must_parse && Tree::of(candidate).root().has_error())
+            };
+            let starts = (next..edits.len()).step_by(chunk);
+            let candidates = starts.map(|at| (at, self.candidate(&edits[at..edits.len().min(at + chunk)])));
+            let hopeful = candidates.filter(|(_, candidate)| is_hopeful(candidate));
+            let (starts, batch): (Vec<_>, Vec<_>) = hopeful.take(self.effort.jobs.get()).unzip();
+            match self.try_each(batch)? {
+                Some(winner) => (edits, next) = (propose(self.best()), starts[winner]),
+                None => next = starts.last().map_or(usize::MAX, |last| last + chunk),
+            }
+        }
+        Ok(())
+    }
+
+    /// A syntax error can be told without a compiler, and no witness would accept one.
+    fn must_parse(&self) -> bool {
+        self.goal.witnesses.iter().any(Witness::accepts) && !Tree::of(self.best()).root().has_error()
+    }
+
+    fn candidate(&self, edits: &[Edit]) -> Case {
+        let mut case = apply(self.best(), edits);
+        if self.tidy {
+            case.source = layout::tidy(&case.source).into();
+        }
+        case
+    }
+
+    /// Tests candidates in parallel, adopts the first that keeps the fault, and says which it was.
+    fn try_each(&mut self, batch: Vec<Case>) -> Result<Option<usize>, Error> {
+        self.candidates += batch.len();
+        let (digests, goal, scrutiny) = (batch.iter().map(digest).collect_vec(), &self.goal, self.scrutiny);
+        let tested: Vec<_> = thread::scope(|scope| {
+            let threads =
+                batch.into_iter().map(|case| scope.spawn(move || goal.test(case, scrutiny))).collect_vec();
+            threads
+                .into_iter()
+                .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .try_collect()
+        })?;
+        self.refused
+            .extend(digests.into_iter().zip(&tested).filter(|(_, step)| step.is_none()).map(|(it, _)| it));
+        let Some((winner, step)) = tested.into_iter().enumerate().find_map(|(at, step)| Some((at, step?)))
+        else {
+            return Ok(None);
+        };
+        (self.improved)(&step);
+        self.history.push(step);
+        Ok(Some(winner))
+    }
+
+    /// Goes back to a step that stands up to `scrutiny`, if the last does not. Says whether it did.
+    pub fn verify(&mut self, scrutiny: Scrutiny) -> Result<bool, Error> {
+        let (mut sound, mut unsound) = (0, self.history.len());
+        let mut at = unsound - 1;
+        while at > sound {
+            match self.goal.test(self.history[at].case.clone(), scrutiny)? {
+                Some(step) => (self.history[at], sound) = (step, at),
+                None => unsound = at,
+            }
+            at = sound.midpoint(unsound);
+        }
+        let held = unsound == self.history.len();
+        self.history.truncate(unsound);
+        Ok(held)
+    }
+}
+
+fn digest(case: &Case) -> u64 {
+    let (mut hasher, launch) = (DefaultHasher::new(), &case.launch);
+    let lengths = launch.args.iter().map(|arg| arg.buffer().map(|buffer| buffer.bytes.len())).collect_vec();
+    let constants = launch.spec_constants.keys().collect_vec();
+    (&case.source, &launch.options, &launch.global, &launch.local, &launch.groups, lengths, constants)
+        .hash(&mut hasher);
+    hasher.finish()
+}
