@@ -10,7 +10,7 @@ use tempfile::tempdir;
 use crate::support::{case_path, refusal, warpsmith, write_kernel};
 
 const STORE: &str = "kernel void k(global int *out) { out[0] = X; }\n";
-const SHADER: &str = "#version 450\nlayout(binding = 0) buffer B { int d[]; };\nvoid main() { d[0] = X; }\n";
+const SHADER: &str = "#version 450\nlayout(binding = 0) buffer Data { int d[]; };\nvoid main() { d[0] = X; }\n";
 
 /// The launch for either, with these options, expecting 1.
 fn launch(name: &str, options: &str) -> String {
@@ -49,7 +49,7 @@ fn sources_and_options_work_as_in_the_users_own_program() {
         let variants = [
             ("crlf", source.replace('\n', "\r\n").into_bytes(), "-DX=1"),
             ("latin-1", [source.as_bytes(), b"// caf\xe9\n"].concat(), "-D X=1"),
-            ("no final newline", source.trim_end().into(), "-D X=\"3 - 2\""),
+            ("no final newline", source.trim_end().into(), "-D X=\"3-2\""),
         ];
         for (name, source, options) in variants {
             let name = format!("{name}.{ending}");
@@ -67,6 +67,16 @@ fn sources_and_options_work_as_in_the_users_own_program() {
         );
     }
     assert_eq!(status, 0);
+}
+
+#[test]
+fn a_quoted_value_with_spaces_reaches_the_driver() {
+    let folder = tempdir().unwrap();
+    write_kernel(folder.path(), "k.cl", STORE, &launch("k.cl", ""));
+    write_kernel(folder.path(), "k.comp", SHADER, &launch("k.comp", ""));
+    let args = [".", "--options", "-D X=\"3 - 2\""];
+    let (status, all) = reports(check(folder.path(), "pocl-7,shaderc,swiftshader", &args));
+    assert_eq!((status, outcomes(&all[0]), outcomes(&all[1])), (0, vec!["ran"], vec!["accepted", "ran"]));
 }
 
 #[test]
@@ -183,8 +193,8 @@ fn a_known_fault_is_excused_and_hides_no_other() {
     let from_elsewhere = [kernel.to_str().unwrap(), "--baseline", baseline.to_str().unwrap()];
     assert_eq!(reports(check(&case_path(""), "rusticl", &from_elsewhere)).0, 0);
 
-    // Of these targets only Oclgrind lacks the extension.
-    let refused = "#ifndef cl_intel_subgroups\n#ifdef cl_khr_fp64\n#error\n#endif\n#endif\n";
+    // Ambiguous where there are doubles: on Oclgrind, and not on rusticl.
+    let refused = "float at_least(float x) { return fmax(x, 4.0); }\n";
     fs::write(&kernel, fs::read_to_string(&kernel).unwrap() + refused).unwrap();
     assert_eq!(status(&["--baseline", "known.json"]), 1);
     assert_eq!(status(&["--fail-on", "rejected,portability"]), 1);

@@ -28,17 +28,10 @@ fn every_row_of_the_table_gets_its_verdict_and_culprits() {
     let lab = Lab::open(options).unwrap();
     let mut wrong = Vec::new();
     for row in fs::read_to_string(case_path("cases.tsv")).unwrap().lines().skip(1) {
-        let [file, verdicts, culprits, note] = row.split('\t').collect::<Vec<_>>()[..] else {
+        let [file, verdicts, culprits, _note] = row.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{row}")
         };
         let Checked { judgement, .. } = check::check(&lab, &known_case(file)).unwrap();
-        if note.contains("AVX-512")
-            && !is_x86_feature_detected!("avx512f")
-            && judgement.verdict.name() == "agree"
-        {
-            eprintln!("{file}: this CPU has no AVX-512, and every target is right on it");
-            continue;
-        }
         let blamed = || judgement.culprits.iter().map(|id| id.as_str());
         let allowed = || culprits.split_whitespace().chain(also_at_fault(file).iter().copied());
         if !(verdicts.split('|').any(|verdict| verdict == judgement.verdict.name())

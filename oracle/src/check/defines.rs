@@ -53,12 +53,10 @@ pub fn combinations(defines: &[Define]) -> Result<Vec<Vec<String>>, String> {
     Ok(choices.multi_cartesian_product().collect())
 }
 
-/// The option that sets one of them. Double quotes are the only kind that OpenCL drivers know.
+/// The option that sets one of them. Drivers differ on quotes, and one dies of them, so a space is
+/// spelt as an empty comment; but not after a slash, where that would begin a line comment.
 pub fn option(define: &str) -> String {
-    match define.split_once('=') {
-        Some((name, value)) if value.contains(char::is_whitespace) => format!("-D{name}=\"{value}\""),
-        _ => format!("-D{define}"),
-    }
+    format!("-D{}", define.split_whitespace().join("\0").replace("/\0", "/").replace('\0', "/**/"))
 }
 
 #[cfg(test)]
@@ -73,11 +71,12 @@ mod tests {
     #[test]
     fn every_combination_is_made() {
         assert_eq!(matrix(&[]).unwrap(), [""]);
+        assert_eq!(matrix(&["N=8 / 2"]).unwrap(), ["-DN=8/**//2"]);
         assert_eq!(
             matrix(&["T=unsigned int,", "V=f(0,1),2", "FAST"]).unwrap(),
             [
-                "-DT=\"unsigned int\" -DV=f(0,1) -DFAST",
-                "-DT=\"unsigned int\" -DV=2 -DFAST",
+                "-DT=unsigned/**/int -DV=f(0,1) -DFAST",
+                "-DT=unsigned/**/int -DV=2 -DFAST",
                 "-DT= -DV=f(0,1) -DFAST",
                 "-DT= -DV=2 -DFAST"
             ]

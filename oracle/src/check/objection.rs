@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use warpsmith_gen::Case;
 
-use super::Checked;
+use super::{Checked, Row};
 use crate::diagnostic::Severity;
 use crate::judge::{first_difference, judge, judge_one};
 use crate::{Attempt, Judgement, Verdict};
@@ -23,7 +23,7 @@ pub struct Objection {
 }
 
 /// The worst first.
-pub fn all(case: &Case, Checked { judgement, attempts }: &Checked) -> Vec<Objection> {
+pub fn all(case: &Case, Checked { judgement, attempts }: &Checked, rows: &[Row]) -> Vec<Objection> {
     let judged = attempts.iter().map(|attempt| (attempt, judge_one(case, attempt))).collect_vec();
     let those = |wanted: &dyn Fn(Verdict) -> bool| -> Vec<Attempt> {
         judged.iter().filter(|(_, verdict)| wanted(*verdict)).map(|&(attempt, _)| attempt.clone()).collect()
@@ -57,12 +57,10 @@ pub fn all(case: &Case, Checked { judgement, attempts }: &Checked) -> Vec<Object
         Verdict::Rejected
     };
     objections.extend(those(&|verdict| verdict == Verdict::Rejected).into_iter().map(|attempt| {
-        let first_error = attempt.diagnostics.into_iter().find(|found| found.severity == Severity::Error);
-        Objection {
-            verdict,
-            target: Some(attempt.target.to_string()),
-            rule: first_error.and_then(|found| found.rule),
-        }
+        let said = rows.iter().filter(|row| row.target == attempt.target).flat_map(|row| &row.diagnostics);
+        let first_error = said.map(|it| &it.diagnostic).find(|found| found.severity == Severity::Error);
+        let rule = first_error.and_then(|found| found.rule.clone());
+        Objection { verdict, target: Some(attempt.target.to_string()), rule }
     }));
     objections.into_iter().sorted().dedup().collect()
 }

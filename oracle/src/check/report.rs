@@ -62,7 +62,7 @@ impl Report {
     ) -> Report {
         let Checked { judgement, attempts } = checked;
         let mut sources = kernel.sources(&case.launch.options);
-        let rows = lab.targets().iter().filter_map(|info| row(&info.id, case, attempts, &mut sources));
+        let rows = lab.targets().iter().filter_map(|info| row(&info.id, case, attempts, &mut sources)).collect_vec();
         let is_defined = judgement.verdict != Verdict::Undefined;
         Report {
             path: kernel.path().into(),
@@ -72,9 +72,9 @@ impl Report {
             culprits: judgement.culprits.clone(),
             doubt: values::doubt_of_expect(case, attempts).filter(|_| is_defined),
             notes: notes(lab, case, checked),
-            objections: objection::all(case, checked),
+            objections: objection::all(case, checked, &rows),
             excused: Vec::new(),
-            results: rows.collect(),
+            results: rows,
         }
     }
 

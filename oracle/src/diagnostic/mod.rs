@@ -88,7 +88,9 @@ pub fn parse_pasted(text: &str) -> (Vec<Diagnostic>, Option<BundleRun>) {
 pub(crate) fn of_validator(complaint: &str) -> Diagnostic {
     let first_line = || Diagnostic::new(Severity::Error, complaint.lines().next().unwrap_or_default());
     let diagnostic = dialect::read(complaint).into_iter().next().unwrap_or_else(first_line);
-    Diagnostic { rule: Some(rules::INVALID_SPIRV.into()), ..diagnostic }
+    // Older front ends leave the checking of matrices' types to the validator.
+    let rule = rules::recognise(&first_line()).filter(|&rule| rule == rules::COOPMAT);
+    Diagnostic { rule: Some(rule.unwrap_or(rules::INVALID_SPIRV).into()), ..diagnostic }
 }
 
 fn pattern(text: &str) -> Regex {

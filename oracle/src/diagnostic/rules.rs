@@ -12,7 +12,7 @@ pub const UNBALANCED: &str = "unbalanced-delimiter";
 pub const MISSING_SEMICOLON: &str = "missing-semicolon";
 pub const SYNTAX: &str = "syntax-error";
 pub const INVALID_SPIRV: &str = "invalid-spirv";
-const COOPMAT: &str = "coopmat-mismatch";
+pub const COOPMAT: &str = "coopmat-mismatch";
 const MISSING_EXTENSION: &str = "missing-extension";
 const UNDECLARED: &str = "undeclared-identifier";
 
@@ -71,7 +71,7 @@ const RULES: &[Rule] = &[
             "required extension not requested|extension not supported|extension must be enabled",
             "(unknown|unsupported) OpenCL extension|OpenCL extension '[^']*' (unknown|is not supported)",
             r"requires .*\b(cl_\w+|__opencl_c_\w+) (support|extension)|declared in disabled extension",
-            r"'[fiu]?coop(mat|vec)\w*' : undeclared identifier",
+            r"'[fiu]?coop(mat|vec)(NV|KHR)?' : undeclared identifier",
         ],
         fix: "Enable the extension, with #extension NAME : require or #pragma OPENCL EXTENSION NAME : \
               enable. Where a compiler does not know it, update the compiler or put its use behind \
@@ -81,10 +81,10 @@ const RULES: &[Rule] = &[
         name: UNBALANCED,
         wordings: &[
             r#"extraneous (closing brace|'[\])}]')|expected (a )?['"][\])}]['"]|unmatched|unterminated (function-like )?macro"#,
-            "function definition is not allowed here|expected a declaration$|at end of source",
+            "function definition is not allowed here|expected (a|external) declaration$|at end of source",
             r"unexpected (end of file|\$end)|unexpected RIGHT_(PAREN|BRACKET)|unexpected RIGHT_BRACE$",
             "expecting RIGHT_(PAREN|BRACKET|BRACE)|unexpected LEFT_BRACE, expecting COMMA or SEMICOLON",
-            "^Expected Right(Paren|Bracket|Brace)|found Right(Paren|Bracket)$|end of input in macro",
+            "^Expected Right(Paren|Bracket|Brace)|found Right(Paren|Bracket)$|end of file, found RightBrace|end of input in macro",
             r#"syntax error, unexpected '[\])}]'"#,
         ],
         fix: "A brace, parenthesis or bracket has no partner. The compiler notices late, so the slip is \
@@ -155,7 +155,7 @@ const RULES: &[Rule] = &[
         wordings: &[
             "too (few|many) elements in vector|excess elements in (vector|scalar)|vector literal",
             "'constructor' : (not enough data|too many arguments|.*number of)|constructor needs one argument",
-            "^Constructor: Too many|Composing expects",
+            "^Constructor(: Too many| expects)|Composing expects",
         ],
         fix: "Give exactly as many components as the type has, or one scalar for all of them.",
     },
@@ -276,6 +276,7 @@ pub fn recognise(diagnostic: &Diagnostic) -> Option<&'static str> {
 /// Corrects the rules that only show in a message's neighbours.
 pub fn connect(diagnostics: &mut [Diagnostic]) {
     let is = |diagnostic: &Diagnostic, rule| diagnostic.rule.as_deref() == Some(rule);
+    after_early_close(diagnostics);
     let mut lacks_matrices = false;
     for at in 0..diagnostics.len() {
         let (this, next) = (&diagnostics[at], diagnostics.get(at + 1));
@@ -295,6 +296,21 @@ pub fn connect(diagnostics: &mut [Diagnostic]) {
             diagnostics[at].rule = Some(UNBALANCED.into());
         } else if lacks_matrices && is(this, COOPMAT) {
             diagnostics[at].rule = Some(MISSING_EXTENSION.into());
+        }
+    }
+}
+
+/// A function that is closed too soon leaves its last statements at file scope, where clang makes
+/// all sorts of things of them.
+fn after_early_close(diagnostics: &mut [Diagnostic]) {
+    const AT_FILE_SCOPE: [&str; 4] =
+        ["program scope variable", "expected identifier or '('", "expected parameter", "expected function body"];
+    let Some(stray) = diagnostics.iter().rposition(|it| it.message.starts_with("extraneous closing brace")) else {
+        return;
+    };
+    for on_one_line in diagnostics[..stray].chunk_by_mut(|a, b| a.line == b.line) {
+        if on_one_line.iter().any(|it| AT_FILE_SCOPE.iter().any(|sign| it.message.starts_with(sign))) {
+            on_one_line.iter_mut().for_each(|it| it.rule = Some(UNBALANCED.into()));
         }
     }
 }
