@@ -10,7 +10,8 @@ use tempfile::tempdir;
 use crate::support::{case_path, refusal, warpsmith, write_kernel};
 
 const STORE: &str = "kernel void k(global int *out) { out[0] = X; }\n";
-const SHADER: &str = "#version 450\nlayout(binding = 0) buffer Data { int d[]; };\nvoid main() { d[0] = X; }\n";
+const SHADER: &str =
+    "#version 450\nlayout(binding = 0) buffer Data { int d[]; };\nvoid main() { d[0] = X; }\n";
 
 /// The launch for either, with these options, expecting 1.
 fn launch(name: &str, options: &str) -> String {
@@ -49,7 +50,7 @@ fn sources_and_options_work_as_in_the_users_own_program() {
         let variants = [
             ("crlf", source.replace('\n', "\r\n").into_bytes(), "-DX=1"),
             ("latin-1", [source.as_bytes(), b"// caf\xe9\n"].concat(), "-D X=1"),
-            ("no final newline", source.trim_end().into(), "-D X=\"3-2\""),
+            ("no final newline", source.trim_end().into(), "-D X=3-2"),
         ];
         for (name, source, options) in variants {
             let name = format!("{name}.{ending}");

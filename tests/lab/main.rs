@@ -7,6 +7,7 @@ mod explain;
 mod import;
 mod known_cases;
 mod mutants;
+mod no_false_alarms;
 mod opencl;
 mod page;
 mod reduce;

@@ -6,6 +6,7 @@ mod kernel;
 mod objection;
 mod report;
 mod rounds;
+mod undefined;
 mod values;
 
 use rayon::prelude::*;
@@ -23,12 +24,18 @@ pub struct Checked {
     pub judgement: Judgement,
     /// In order of route. One that ends at a front end has no driver in its route.
     pub attempts: Vec<Attempt>,
+    /// What might be wrong with the kernel, though nothing shows it to be.
+    pub remarks: Vec<String>,
 }
 
 /// Builds a case on every target that takes its language, and runs it where it can be run.
 pub fn check(lab: &Lab, case: &Case) -> Result<Checked, Error> {
-    let attempts = rounds::attempts(lab, case)?;
-    Ok(Checked { judgement: judge::judge(case, &attempts), attempts })
+    let mut attempts = rounds::attempts(lab, case)?;
+    let remarks = undefined::settle(lab, case, &mut attempts)?;
+    if attempts.iter().all(|attempt| attempt.undefined.is_empty()) {
+        rounds::confirm(lab, case, &mut attempts)?;
+    }
+    Ok(Checked { judgement: judge::judge(case, &attempts), attempts, remarks })
 }
 
 /// Checks each kernel under its `-D` values, all at once, and reports on them in order.

@@ -23,7 +23,7 @@ pub struct Objection {
 }
 
 /// The worst first.
-pub fn all(case: &Case, Checked { judgement, attempts }: &Checked, rows: &[Row]) -> Vec<Objection> {
+pub fn all(case: &Case, Checked { judgement, attempts, .. }: &Checked, rows: &[Row]) -> Vec<Objection> {
     let judged = attempts.iter().map(|attempt| (attempt, judge_one(case, attempt))).collect_vec();
     let those = |wanted: &dyn Fn(Verdict) -> bool| -> Vec<Attempt> {
         judged.iter().filter(|(_, verdict)| wanted(*verdict)).map(|&(attempt, _)| attempt.clone()).collect()

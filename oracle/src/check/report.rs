@@ -60,9 +60,10 @@ impl Report {
         case: &Case,
         checked: &Checked,
     ) -> Report {
-        let Checked { judgement, attempts } = checked;
+        let Checked { judgement, attempts, .. } = checked;
         let mut sources = kernel.sources(&case.launch.options);
-        let rows = lab.targets().iter().filter_map(|info| row(&info.id, case, attempts, &mut sources)).collect_vec();
+        let rows =
+            lab.targets().iter().filter_map(|info| row(&info.id, case, attempts, &mut sources)).collect_vec();
         let is_defined = judgement.verdict != Verdict::Undefined;
         Report {
             path: kernel.path().into(),
@@ -84,14 +85,13 @@ impl Report {
     }
 }
 
-fn notes(lab: &Lab, case: &Case, Checked { judgement, attempts }: &Checked) -> Vec<String> {
-    let mut notes = Vec::new();
+fn notes(lab: &Lab, case: &Case, Checked { judgement, attempts, remarks }: &Checked) -> Vec<String> {
+    let mut notes = remarks.clone();
     if judgement.verdict == Verdict::Portability {
         notes.extend(values::difference(case, attempts));
     }
     if judgement.verdict == Verdict::Undefined {
-        let observed =
-            attempts.iter().flat_map(|it| it.undefined.iter().map(|what| format!("{}: {what}", it.target)));
+        let observed = attempts.iter().flat_map(|attempt| attempt.undefined.clone());
         notes.extend(observed.unique().pad_using(1, |_| "the kernel does not finish on any driver".into()));
     }
     let has_run = attempts.iter().any(|attempt| matches!(attempt.outcome, Outcome::Ran(_)));

@@ -26,7 +26,6 @@ pub fn attempts(lab: &Lab, case: &Case) -> Result<Vec<Attempt>, Error> {
         })?,
         Language::Glsl => through_front_ends(lab, case)?,
     };
-    confirm(lab, case, &mut attempts)?;
     attempts.sort_by(|a, b| a.route.cmp(&b.route));
     Ok(attempts)
 }
@@ -139,10 +138,7 @@ fn in_parallel<T: Sync>(
 
 /// An earlier kernel may have damaged a warm worker. Where a target's failure does not repeat in a
 /// fresh one, its other failures are tried afresh too.
-fn confirm(lab: &Lab, case: &Case, attempts: &mut [Attempt]) -> Result<(), Error> {
-    if attempts.iter().any(|attempt| !attempt.undefined.is_empty()) {
-        return Ok(());
-    }
+pub fn confirm(lab: &Lab, case: &Case, attempts: &mut [Attempt]) -> Result<(), Error> {
     let is_suspect = |attempt: &&mut Attempt| {
         [Verdict::WrongValue, Verdict::Crash].contains(&judge_one(case, attempt))
             && !attempt.timings.iter().any(|it| it.stage == Stage::Start && it.target == attempt.target)
@@ -151,7 +147,8 @@ fn confirm(lab: &Lab, case: &Case, attempts: &mut [Attempt]) -> Result<(), Error
     let by_target = attempts.iter_mut().filter(is_suspect).into_group_map_by(|it| it.target.clone());
     by_target.into_par_iter().try_for_each(|(_, failures)| {
         for failure in failures {
-            let again = lab.attempt_fresh(&failure.route, case)?;
+            // What the kernel itself does wrong has been settled.
+            let again = Attempt { undefined: Vec::new(), ..lab.attempt_fresh(&failure.route, case)? };
             if judge_one(case, &again) == judge_one(case, failure) {
                 break;
             }

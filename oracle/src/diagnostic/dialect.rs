@@ -44,9 +44,14 @@ static BARE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// How PoCL begins the errors that it gives no severity.
-const UNMARKED: [&str; 3] =
-    ["Recursion detected in function", "Cannot find symbol ", "Invalid build option: "];
+/// How drivers begin the errors that they give no severity.
+const UNMARKED: [&str; 5] = [
+    "Unrecognized build options: ",
+    "(file=input,",
+    "Recursion detected in function",
+    "Cannot find symbol ",
+    "Invalid build option: ",
+];
 
 /// Says only that there were errors.
 static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {

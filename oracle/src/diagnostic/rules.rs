@@ -222,11 +222,17 @@ const RULES: &[Rule] = &[
     Rule {
         name: UNDECLARED,
         wordings: &[
-            "undeclared (identifier|function)|unknown type name|implicit declaration of function|^Cannot find symbol",
+            "undeclared (identifier|function)|unknown type name|implicit declaration of function|^Cannot find symbol|Undefined external function|Symbols not found|Unresolved external",
             r#"identifier "[^"]*" is undefined|^Unknown (variable|type)|undefined variable"#,
         ],
         fix: "Declare it before this line, or correct the spelling. If the host program defines it, pass \
               the same -D option. Built-ins have no C suffixes: sqrt, not sqrtf.",
+    },
+    Rule {
+        name: "unknown-option",
+        wordings: &["(invalid|unrecognized) build option|unknown argument"],
+        fix: "This compiler does not know one of the build options. Pass a vendor's own options only to that \
+              vendor's devices.",
     },
     Rule {
         name: MISSING_SEMICOLON,
@@ -303,9 +309,14 @@ pub fn connect(diagnostics: &mut [Diagnostic]) {
 /// A function that is closed too soon leaves its last statements at file scope, where clang makes
 /// all sorts of things of them.
 fn after_early_close(diagnostics: &mut [Diagnostic]) {
-    const AT_FILE_SCOPE: [&str; 4] =
-        ["program scope variable", "expected identifier or '('", "expected parameter", "expected function body"];
-    let Some(stray) = diagnostics.iter().rposition(|it| it.message.starts_with("extraneous closing brace")) else {
+    const AT_FILE_SCOPE: [&str; 4] = [
+        "program scope variable",
+        "expected identifier or '('",
+        "expected parameter",
+        "expected function body",
+    ];
+    let Some(stray) = diagnostics.iter().rposition(|it| it.message.starts_with("extraneous closing brace"))
+    else {
         return;
     };
     for on_one_line in diagnostics[..stray].chunk_by_mut(|a, b| a.line == b.line) {

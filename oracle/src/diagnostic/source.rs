@@ -71,7 +71,10 @@ impl Sources {
         let words = options::split(options).unwrap_or_default();
         let from_options = options::values(&words, "-D").map(|value| {
             let name = value.split(['=', '(']).next().unwrap_or_default().to_owned();
-            (name.clone(), Macro { name, definition: format!("-D {}", value.replace("/**/", " ")), line: None })
+            (
+                name.clone(),
+                Macro { name, definition: format!("-D {}", value.replace("/**/", " ")), line: None },
+            )
         });
         Sources {
             kernel: File::new(path, source.into()),

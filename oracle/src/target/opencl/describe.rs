@@ -19,6 +19,9 @@ const FAMILIES: [(&str, &str, &str); 4] = [
     ("AMD", "amd-cpu", "amd-opencl"),
 ];
 
+/// However large `CL_DEVICE_MAX_PARAMETER_SIZE` is.
+const MOST_ARGUMENTS: usize = 255;
+
 pub fn device(platform: &Platform, device: &Device, file: Option<PathBuf>) -> Result<Description> {
     // Whatever does not claim to be a CPU is given the care that a GPU needs.
     let hardware = device.dev_type()? & CL_DEVICE_TYPE_CPU == 0;
@@ -38,7 +41,7 @@ pub fn device(platform: &Platform, device: &Device, file: Option<PathBuf>) -> Re
             features: features(device)?,
             max_group_size: device.max_work_group_size()?.try_into().unwrap_or(u32::MAX),
             local_memory: device.local_mem_size()?,
-            max_buffers: (device.max_parameter_size()? / size_of::<u64>()) as u32,
+            max_buffers: (device.max_parameter_size()? / size_of::<u64>()).min(MOST_ARGUMENTS) as u32,
             subgroup_size: None,
             spirv: None,
             matrix_shapes: Vec::new(),

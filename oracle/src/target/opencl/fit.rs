@@ -63,7 +63,12 @@ fn could_be(parameter: &str, given: &ArgType) -> bool {
     let Some(wanted) = Scalar::ALL.into_iter().find(|scalar| scalar.opencl_name() == element) else {
         return parameter != "sampler_t";
     };
-    let width = parameter[element.len()..].parse().unwrap_or(1);
+    let width = match &parameter[element.len()..] {
+        "" => 1,
+        digits @ ("2" | "3" | "4" | "8" | "16") => digits.parse().unwrap_or(1),
+        // A typedef such as `int32`.
+        _ => return true,
+    };
     let same_size = ArgType::Vector { scalar: wanted, width }.size() == given.size();
     same_size && given.field(0).scalar.is_float() == wanted.is_float()
 }

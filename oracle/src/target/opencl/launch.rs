@@ -4,7 +4,8 @@ use std::ptr;
 
 use opencl3::error_codes::{
     CL_INVALID_ARG_SIZE, CL_INVALID_ARG_VALUE, CL_INVALID_BUFFER_SIZE, CL_INVALID_MEM_OBJECT,
-    CL_INVALID_WORK_GROUP_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, ClError,
+    CL_INVALID_WORK_GROUP_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES,
+    ClError,
 };
 use opencl3::kernel::{Kernel, set_kernel_arg};
 use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, ClMem};
@@ -39,6 +40,10 @@ pub fn run(session: &Session, kernel: &Kernel, launch: &Launch) -> Result<Vec<Ve
     let event = enqueued.map_err(|error| match error.0 {
         CL_INVALID_WORK_GROUP_SIZE if is_ragged(launch) => unsupported("it lacks non-uniform work-groups"),
         CL_MEM_OBJECT_ALLOCATION_FAILURE => unsupported("it lacks the memory for these buffers"),
+        // A lawful answer to a launch that needs too many registers, or too much constant memory.
+        CL_OUT_OF_RESOURCES | CL_OUT_OF_HOST_MEMORY => {
+            unsupported(format!("it lacks the resources for this launch ({error})"))
+        }
         _ => failed(Stage::Run, "clEnqueueNDRangeKernel")(error),
     })?;
     session.queue.finish().map_err(failed(Stage::Run, "clFinish"))?;
@@ -71,9 +76,10 @@ fn upload(session: &Session, bytes: &[u8]) -> Result<Buffer<u8>, Stop> {
     let created =
         unsafe { Buffer::create(&session.context, flags, bytes.len(), bytes.as_ptr().cast_mut().cast()) };
     created.map_err(|error| match error.0 {
-        CL_INVALID_BUFFER_SIZE | CL_MEM_OBJECT_ALLOCATION_FAILURE => {
-            unsupported(format!("it lacks buffers of {} bytes", bytes.len()))
-        }
+        CL_INVALID_BUFFER_SIZE
+        | CL_MEM_OBJECT_ALLOCATION_FAILURE
+        | CL_OUT_OF_RESOURCES
+        | CL_OUT_OF_HOST_MEMORY => unsupported(format!("it lacks buffers of {} bytes", bytes.len())),
         _ => failed(Stage::Run, "clCreateBuffer")(error),
     })
 }

@@ -68,6 +68,10 @@ pub fn open(Icd(library): &Icd) -> Result<Vec<Box<dyn Target>>, String> {
         for device in
             platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default().into_iter().map(Device::new)
         {
+            // The embedded profile allows a device that takes only binaries.
+            if device.compiler_available().is_ok_and(|available| !available) {
+                continue;
+            }
             let description = describe::device(&platform, &device, file.clone())
                 .map_err(|error| format!("its device cannot be queried: {error}"))?;
             drivers.push(Box::new(Driver { device, description, session: None }));
@@ -137,13 +141,16 @@ impl Session {
         enter(Stage::Link);
         let launch = &job.case.launch;
         let names = program.kernel_names();
-        if !job.run {
+        // A user is to hear of every kernel in the file, and not only of the one that is run.
+        if !job.run || (job.case.origin == Origin::User && names.len() > 1) {
             let kernels =
                 names.iter().map(|name| link(&program, name, log)).collect::<Result<Vec<_>, _>>()?;
             // PoCL makes machine code at the first launch, or when asked for a binary.
             if !kernels.is_empty() {
                 program.make_binary();
             }
+        }
+        if !job.run {
             return Ok(Outcome::Accepted);
         }
         let kernel = link(&program, fit::entry(launch, &names)?, log)?;

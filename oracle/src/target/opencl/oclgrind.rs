@@ -43,8 +43,20 @@ pub fn interpret(answer: &mut Answer, printed: &str) {
             _ => Stage::Run,
         };
         let cause = lines.get(at + 1).unwrap_or(&lines[at]).trim().to_owned();
-        answer.outcome = Outcome::Crashed { stage, cause, frames: Vec::new() };
+        if lacks_users_function(&cause) {
+            answer.log = format!("error: {cause}\n");
+            answer.outcome = Outcome::Rejected { stage };
+        } else {
+            answer.outcome = Outcome::Crashed { stage, cause, frames: Vec::new() };
+        }
     }
+}
+
+/// A function that the source declares and never defines is the source's fault. Built-ins are
+/// mangled, or else are LLVM's or clang's own.
+fn lacks_users_function(cause: &str) -> bool {
+    let is_users = |name: &str| !name.starts_with('_') && !name.contains('.');
+    cause.strip_prefix("Undefined external function: ").is_some_and(is_users)
 }
 
 fn is_report(message: &[&str]) -> bool {

@@ -8,8 +8,8 @@ use opencl3::device::Device;
 use opencl3::error_codes::{CL_INVALID_BUILD_OPTIONS, CL_INVALID_KERNEL_NAME, CL_INVALID_OPERATION};
 use opencl3::kernel::{Kernel, create_kernel};
 use opencl3::program::{
-    CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_KERNEL_NAMES, build_program,
-    get_program_build_info, get_program_info, release_program,
+    CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_KERNEL_NAMES, CL_PROGRAM_NUM_KERNELS,
+    build_program, get_program_build_info, get_program_info, release_program,
 };
 use opencl3::types::{cl_int, cl_program};
 
@@ -42,8 +42,11 @@ impl Program {
             .unwrap_or_default()
     }
 
-    /// Some drivers fail the query for a program without kernels.
+    /// Of a program without kernels, some drivers fail the query and PoCL answers with stray bytes.
     pub fn kernel_names(&self) -> Vec<String> {
+        if get_program_info(self.0, CL_PROGRAM_NUM_KERNELS).is_ok_and(|count| usize::from(count) == 0) {
+            return Vec::new();
+        }
         let names = get_program_info(self.0, CL_PROGRAM_KERNEL_NAMES).map(String::from).unwrap_or_default();
         names.split(';').filter(|name| !name.is_empty()).map(String::from).collect()
     }

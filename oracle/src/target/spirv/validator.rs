@@ -35,14 +35,18 @@ pub(crate) fn examine(case: &Case, module: &[u32]) -> Answer {
     // An optimised module no longer says which extensions its source enabled.
     let may_be_scalar = ["scalar_block_layout", "include"].iter().any(|word| case.source.contains_str(word));
     let layout = if may_be_scalar { BlockLayout::Scalar } else { BlockLayout::Standard };
-    let Err(complaint) = validate(module, layout) else { return Answer::new(Outcome::Accepted, "") };
+    // VUID-StandaloneSpirv-Scope-12243, which is newer than the validator.
+    let is_forbidden = Interface::of(module, &case.launch.spec_constants).has_forbidden_scope();
+    let forbidden = is_forbidden.then(|| "a cooperative matrix has a scope that Vulkan forbids".to_owned());
+    let Some(complaint) = validate(module, layout).err().or(forbidden.clone()) else {
+        return Answer::new(Outcome::Accepted, "");
+    };
     if complaint.starts_with("Invalid capability operand") {
         return Answer::unsupported(format!("the module is newer than the validator: {complaint}"));
     }
     let log = format!("error: {complaint}\n");
-    let mut answer = Answer::new(Outcome::InvalidSpirv { complaint }, log);
-    if Interface::of(module, &case.launch.spec_constants).has_forbidden_scope() {
-        answer.undefined.push("a cooperative matrix has a scope that Vulkan forbids".into());
+    Answer {
+        undefined: forbidden.into_iter().collect(),
+        ..Answer::new(Outcome::InvalidSpirv { complaint }, log)
     }
-    answer
 }

@@ -1,0 +1,68 @@
+//! Weighs Oclgrind's word that a kernel is itself at fault.
+//!
+//! Oclgrind reports every store of an uninitialised byte, and so also a valid kernel that copies a
+//! struct with padding or fills a vector lane by lane.
+
+use std::mem;
+
+use warpsmith_gen::{Case, Language};
+
+use crate::judge::{first_difference, judge_one};
+use crate::lab::Audit;
+use crate::target::opencl::oclgrind;
+use crate::{Attempt, Error, Lab, Outcome, Stage, Verdict};
+
+const STORE: &str = "Uninitialized value written to ";
+
+/// Leaves in the attempts only what shows the kernel to be undefined, and returns remarks on what
+/// is merely possible.
+pub fn settle(lab: &Lab, case: &Case, attempts: &mut [Attempt]) -> Result<Vec<String>, Error> {
+    if case.language != Language::OpenCl {
+        return Ok(Vec::new());
+    }
+    let mut reports: Vec<String> = attempts.iter_mut().flat_map(|it| mem::take(&mut it.undefined)).collect();
+    let went_wrong =
+        first_difference(case, attempts).is_some() || attempts.iter().any(|it| failed_running(case, it));
+    let simulated = attempts.iter().position(|attempt| attempt.target.family() == oclgrind::FAMILY);
+    let mut is_seen_through = simulated.is_some_and(|at| matches!(attempts[at].outcome, Outcome::Ran(_)));
+    // No driver is blamed without Oclgrind's word, even where it is not among the chosen targets.
+    if went_wrong && simulated.is_none() {
+        let audit = lab.audit(case, lab.options().deadlines.run)?;
+        is_seen_through = !matches!(audit, Audit::Unable);
+        if let Audit::Faults(faults) = audit {
+            reports.extend(faults);
+        }
+    }
+    // Most such copies are reported again where they steer the kernel or leave it, but a struct that
+    // leaves whole is not. So the first report stands, unless Oclgrind's own results were as expected.
+    let met_expect = |at: usize| {
+        is_seen_through && case.launch.has_expectations() && judge_one(case, &attempts[at]) == Verdict::Agree
+    };
+    if !went_wrong || simulated.is_some_and(met_expect) {
+        reports.retain(|report| report.strip_prefix(STORE).is_none_or(|place| place.starts_with("global")));
+    }
+    if !reports.is_empty() && (went_wrong || reports.iter().any(|report| !report.starts_with(STORE))) {
+        attempts[simulated.unwrap_or(0)].undefined = reports;
+        return Ok(Vec::new());
+    }
+    let mut remarks: Vec<_> =
+        reports.iter().map(|report| format!("{report}; harmless if it is only padding")).collect();
+    let ran_out_of_time =
+        simulated.is_some_and(|at| matches!(attempts[at].outcome, Outcome::TimedOut { .. }));
+    if !is_seen_through && (went_wrong || ran_out_of_time) {
+        remarks.push(
+            "Oclgrind did not see the kernel through, so a race or a bad access is not ruled out".into(),
+        );
+    }
+    Ok(remarks)
+}
+
+/// Oclgrind's own failures cast no doubt on the kernel.
+fn failed_running(case: &Case, attempt: &Attempt) -> bool {
+    match attempt.outcome {
+        Outcome::Crashed { stage, .. } | Outcome::TimedOut { stage } => {
+            stage == Stage::Run && attempt.target.family() != oclgrind::FAMILY
+        }
+        _ => judge_one(case, attempt) == Verdict::WrongValue,
+    }
+}
