@@ -46,7 +46,8 @@ impl Lab {
         let (spirv, slots) = Default::default();
         let case = Case { origin: Origin::User, ..case.clone() };
         let job = Job { case, run: true, optimisation: Optimisation::None, spirv, slots };
-        for (at, pool) in self.auditors.iter().enumerate() {
+        let first = usize::from(oclgrind::loses_track_of(&job.case.source));
+        for (at, pool) in self.auditors.iter().enumerate().skip(first) {
             let answer = self.simulate(pool, &job, deadline, &mut cpu)?;
             match answer.outcome {
                 _ if !answer.undefined.is_empty() => return Ok((Audit::Faults(answer.undefined), cpu)),

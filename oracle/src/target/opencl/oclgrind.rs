@@ -1,7 +1,10 @@
 //! Oclgrind simulates a device. It prints what the kernel does wrong, and its own failures too,
 //! while every API call reports success.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
+use regex::bytes::Regex;
 
 use crate::target::Answer;
 use crate::{Outcome, Stage};
@@ -27,6 +30,16 @@ const KEPT: usize = 8;
 /// Whether the process has made so many reports that it will make no more.
 pub fn is_exhausted(printed: &str) -> bool {
     printed.contains("suppressing further errors")
+}
+
+/// Whether a source has what makes Oclgrind call defined values uninitialised: it does not see that
+/// `vstore_half` writes, and takes a swizzle's high components from an operand that is not there.
+pub fn loses_track_of(source: &[u8]) -> bool {
+    static CONFUSING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"vstorea?_half|\.\s*([sS][[:xdigit:]]{2,}|[xyzw]{2,}|[rgba]{2,4}|lo|hi|even|odd)\b")
+            .expect("the pattern is valid")
+    });
+    CONFUSING.is_match(source)
 }
 
 /// Amends `answer` by what Oclgrind `printed`.
