@@ -94,7 +94,8 @@ impl Worker {
         // This link holds even after the executable has been replaced on disk.
         let mut command = Command::new(program.unwrap_or(Path::new("/proc/self/exe")));
         command.arg0(program.map_or_else(env::current_exe, |program| Ok(program.into()))?).arg(SUBCOMMAND);
-        command.env_remove("OCL_ICD_FILENAMES").envs(FOLDERS.map(|name| (name, scratch.path())));
+        // Older Khronos loaders, CUDA's among them, add no slash to the folder's name.
+        command.env_remove("OCL_ICD_FILENAMES").envs(FOLDERS.map(|name| (name, scratch.path().join(""))));
         command.envs(SETTINGS).envs(&spec.env);
         if link_runtime(spec, scratch.path())? {
             let given = spec.env.get(SEARCH_PATH).map(OsString::from).or_else(|| env::var_os(SEARCH_PATH));
