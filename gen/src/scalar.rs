@@ -133,6 +133,11 @@ impl Scalar {
         }
     }
 
+    /// The bits of the number 1.
+    pub fn one(self) -> u64 {
+        if self.is_float() { self.float_bits(1.0) } else { 1 }
+    }
+
     /// Orders values as numbers. Neighbouring floats differ by one, and -0 comes just before +0.
     pub const fn rank(self, bits: u64) -> i128 {
         let magnitude = bits & (self.mask() >> 1);

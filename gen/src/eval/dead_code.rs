@@ -63,18 +63,27 @@ impl<'p> Evaluation<'p> {
     /// Tries an operation with 1 in place of each operand that is not constant.
     fn check_operands(&mut self, expr: &'p Expr) -> Result<()> {
         let Expr::Apply(operation, operands) = expr else { return Ok(()) };
-        if !operation.has_domain() || !operands.iter().any(|operand| self.program.is_constant(operand)) {
+        let has_constant = |operand: &Expr| match operand {
+            Expr::Construct(_, parts) => parts.iter().any(|part| self.program.is_constant(part)),
+            _ => self.program.is_constant(operand),
+        };
+        if !operation.has_domain() || !operands.iter().any(has_constant) {
             return Ok(());
         }
-        let mut values = Vec::new();
-        for (operand, ty) in operands.iter().zip(operation.parameters()) {
-            let one = if ty.scalar.is_float() { ty.scalar.float_bits(1.0) } else { 1 };
-            values.push(match self.program.is_constant(operand) {
-                true => self.expr(operand, &[0])?,
-                false => Value::uniform(vec![Cell::of_bits(ty.scalar, one); ty.components()]),
-            });
-        }
+        let values = operands.iter().map(|operand| self.constant_part(operand).map(Value::uniform));
+        let values = values.collect::<Result<Vec<_>>>()?;
         self.apply(expr, *operation, &values, &[0]);
         Ok(())
+    }
+
+    fn constant_part(&mut self, expr: &'p Expr) -> Result<Vec<Cell>> {
+        let ty = self.program.numeric_of(expr);
+        match expr {
+            _ if self.program.is_constant(expr) => Ok(self.expr(expr, &[0])?.cells),
+            Expr::Construct(_, parts) if parts.len() > 1 => {
+                Ok(parts.iter().map(|part| self.constant_part(part)).collect::<Result<Vec<_>>>()?.concat())
+            }
+            _ => Ok(vec![Cell::of_bits(ty.scalar, ty.scalar.one()); ty.components()]),
+        }
     }
 }

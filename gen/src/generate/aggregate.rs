@@ -7,6 +7,13 @@ use crate::{Feature, Scalar};
 /// The most scalars in one variable.
 const LARGEST: usize = 96;
 
+/// Each table counts against `CL_DEVICE_MAX_CONSTANT_ARGS`, which may be this small.
+pub const MOST_TABLES: usize = 8;
+
+pub fn tables(program: &crate::Program) -> usize {
+    program.variables.values().filter(|variable| matches!(variable.storage, Storage::Table(_))).count()
+}
+
 impl Builder<'_, '_> {
     fn member_type(&mut self, depth: usize) -> Type {
         let aggregate = match self.dice.below(8) {
@@ -121,7 +128,10 @@ impl Builder<'_, '_> {
         let (in_kernel, is_flat) =
             (self.setting.calls == 0, matches!(&ty, Type::Array(element, _) if element.numeric().is_some()));
         let variable = match self.dice.below(8) {
-            5 if self.program.is_plain(&ty) && self.swarm.has("memory:table") => {
+            5 if self.program.is_plain(&ty)
+                && self.swarm.has("memory:table")
+                && tables(&self.program) < MOST_TABLES / 2 =>
+            {
                 let values = self.values(&ty, 1);
                 self.program.declare(ty, Storage::Table(values))
             }

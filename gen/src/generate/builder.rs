@@ -124,7 +124,9 @@ impl<'a, 'b> Builder<'a, 'b> {
                 storage,
                 Storage::Input(..) | Storage::Table(_) | Storage::Specialization { .. }
             ),
-            addressable: !matches!(storage, Storage::Volatile | Storage::Specialization { .. }),
+            // Only a private pointer can be made to order, for assigning through a pointer to it.
+            addressable: !matches!(storage, Storage::Volatile | Storage::Specialization { .. })
+                && !matches!(ty, Type::Pointer(space, _) if space != crate::ir::Space::Private && self.program.language == Language::OpenCl),
             whole: !matches!(ty, Type::Array(..)) || matches!(storage, Storage::Private | Storage::Table(_)),
             uniform: storage.scope() == Scope::Launch,
             ty,

@@ -150,7 +150,7 @@ impl<'a, 'b> Builder<'a, 'b> {
                 Type::Cooperative(ty),
                 vec![Expr::integer(ty.scalar, self.dice.pick(&[3, 2, 7]))],
             )),
-            Some("multiply") if self.dice.one_in(2) => {
+            Some("multiply") if self.swarm.allows("coopmat:scaling") && self.dice.one_in(2) => {
                 operands.insert(self.dice.below(2), self.small(ty.scalar))
             }
             _ => operands.push(self.matrix(ty, depth)),

@@ -157,7 +157,8 @@ impl Pack<'_> {
         let (program, capabilities) = (&self.program, &self.config.capabilities);
         let shared = program.variables.values().filter(|variable| variable.storage == Storage::Shared);
         let bytes: usize = shared.map(|variable| program.layout(&variable.ty, Packing::Std140).size).sum();
-        Buffers::count(program) <= capabilities.max_buffers.min(MOST_BUFFERS) as usize
+        aggregate::tables(program) <= aggregate::MOST_TABLES
+            && Buffers::count(program) <= capabilities.max_buffers.min(MOST_BUFFERS) as usize
             && bytes as u64 <= capabilities.local_memory.min(64 << 10)
     }
 }

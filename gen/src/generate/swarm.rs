@@ -82,11 +82,9 @@ impl<'a> Swarm<'a> {
         let rows = &Catalogue::of(self.config.language).by_kind[usize::from(self.profile == Profile::Float)];
         (0..8).find_map(|_| {
             let entry = dice.any(rows)?;
-            let mut instance = dice.any(&entry.instances)?;
-            // A library function is inlined for each component, and takes seconds to compile at sixteen.
-            if self.profile == Profile::Float {
-                instance.n = instance.n.min(dice.any(&entry.instances)?.n);
-            }
+            // A compiler's time grows with the width, and its faults do not.
+            let [one, other] = [dice.any(&entry.instances)?, dice.any(&entry.instances)?];
+            let instance = if one.n <= other.n { one } else { other };
             Some(Operation { entry, instance })
                 .filter(|&operation| self.permits(operation) && self.suits(operation))
         })

@@ -46,6 +46,7 @@ const GLSL: &[&str] = &[
     "coopmat:store",
     "coopmat:muladd",
     "coopmat:element-wise",
+    "coopmat:scaling",
     "coopmat:length",
 ];
 
@@ -155,6 +156,11 @@ impl Program {
             Expr::Recast(..) => "expr:pointer-cast",
             Expr::VectorLoad(..) => "expr:vload",
             Expr::Subgroup(..) => "expr:subgroup",
+            Expr::ElementWise(_, _, operands)
+                if operands.iter().any(|operand| self.type_of(operand).numeric().is_some()) =>
+            {
+                "coopmat:scaling"
+            }
             Expr::ElementWise(..) => "coopmat:element-wise",
             Expr::MulAdd(..) => "coopmat:muladd",
             _ => return None,

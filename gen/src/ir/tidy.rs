@@ -83,11 +83,13 @@ impl Program {
         used
     }
 
-    /// Whether every private variable is declared in a scope that holds all its uses, and every
-    /// `break` and `continue` has somewhere to go. Removing statements can undo either.
+    /// Whether every private variable is declared in a scope that holds all its uses, every `break`
+    /// and `continue` has somewhere to go, and every result is returned. Removing statements can undo each.
     pub fn is_well_scoped(&self) -> bool {
-        let function =
-            |function: &super::Function| self.scoped(&function.body, function.parameters.clone(), [false; 2]);
+        let function = |function: &super::Function| {
+            (function.result.is_none() || matches!(function.body.last(), Some(Stmt::Return(_))))
+                && self.scoped(&function.body, function.parameters.clone(), [false; 2])
+        };
         self.functions.values().all(function)
             && self.bodies.iter().all(|body| self.scoped(body, Vec::new(), [false; 2]))
     }
