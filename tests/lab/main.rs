@@ -4,6 +4,7 @@ mod campaign;
 mod check;
 mod drivers;
 mod explain;
+mod generated;
 mod import;
 mod known_cases;
 mod mutants;

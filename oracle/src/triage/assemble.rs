@@ -61,7 +61,10 @@ pub(crate) fn assemble(lab: &Lab, reduced: Reduced) -> Result<Triaged, Error> {
             symptom.summary, case.source
         )));
     };
-    let needs_optimisation = needs_optimisation(lab, &case, &failure, verdict, &culprit)?;
+    // One try says nothing of a fault that comes and goes.
+    let is_steady = repro_rate.failures == repro_rate.tries;
+    let needs_optimisation =
+        if is_steady { needs_optimisation(lab, &case, &failure, verdict, &culprit)? } else { None };
     let family = match (lineage(&culprit), needs_optimisation) {
         ("glslang", Some(true)) => "spirv-opt",
         (family, _) => family,
@@ -124,9 +127,8 @@ fn doubt(case: &Case, failure: &Attempt, verdict: Verdict, others: &[(Attempt, V
     let is_alike = |attempt: &Attempt| attempt.outcome == failure.outcome;
     let agreeing: Vec<_> =
         able.map(|(attempt, _)| is_alike(attempt).then_some(&attempt.target)).collect::<Option<_>>()?;
-    // Every version of the reference front end is as good as several drivers.
-    let witnesses =
-        agreeing.iter().copied().chain([&failure.target]).map(|target| target.family()).unique().count();
+
+    let witnesses = agreeing.iter().copied().chain([&failure.target]).map(lineage).unique().count();
     (witnesses >= UNANIMOUS).then(|| "every target does the same".into())
 }
 

@@ -7,6 +7,8 @@ use warpsmith_gen::ir::{Expr, Sizes, Type, each_expr};
 use warpsmith_gen::ops::Operation;
 use warpsmith_gen::{Construct, Lowered, Program};
 
+use crate::Verdict;
+
 /// Families that mostly carry a value from the fault to an output.
 const CARRIERS: [&str; 4] = ["convert", "as", "from-bool", "to-bool"];
 
@@ -40,9 +42,10 @@ const OBJECTS: [&str; 2] = ["C99, 6.5 Expressions and 6.7.8 Initialization", "GL
 const VECTOR_DATA: [&str; 2] = ["OpenCL C, Vector Data Load and Store Functions", ""];
 const SPECIALIZATION: [&str; 2] = ["", "GLSL 4.60, 4.11 Specialization-Constant Qualifier"];
 
-const STRUCTURES: [Structure; 31] = [
+const STRUCTURES: [Structure; 32] = [
     ("stmt:long-loop", "a very long loop", true, CONTROL),
     ("coopmat:length", "cooperative-matrix elements", true, COOPMAT),
+    ("coopmat:scaling", "a scaled cooperative matrix", true, COOPMAT),
     ("coopmat:element-wise", "an element-wise matrix operation", false, COOPMAT),
     ("coopmat:muladd", "coopMatMulAdd", false, COOPMAT),
     ("coopmat:load", "coopMatLoad", false, COOPMAT),
@@ -105,6 +108,7 @@ const NAMED: usize = 2;
 pub struct Essence {
     operations: Vec<Operation>,
     structures: Vec<Structure>,
+    present: BTreeSet<Construct>,
     /// The type to mention in a title.
     ty: Option<String>,
     pub clauses: Vec<String>,
@@ -129,17 +133,26 @@ impl Essence {
                 )
             });
         }
+        present.extend(operations.iter().map(|&operation| Construct::of_family(operation)));
         let is_rare = |operation: &Operation| {
             !CARRIERS.contains(&operation.family()) && !EVERYDAY.contains(&operation.family())
         };
-        let is_swizzle = |structure: &Structure| structure.0 == "expr:swizzle";
-        let mut structures = all
+        let computes_matrices = ["length", "scaling", "element-wise", "muladd"]
             .iter()
-            .copied()
-            .filter(|structure| !is_swizzle(structure) || operations.is_empty())
-            .take(NAMED)
-            .collect_vec();
-        if operations.iter().any(is_rare) {
+            .any(|name| present.contains(&Construct::new("coopmat", name)));
+        // These are mostly how a value gets to the fault, or from it.
+        let is_incidental = |structure: &Structure| match structure.0 {
+            "expr:swizzle" => !operations.is_empty(),
+            "coopmat:load" | "coopmat:store" => {
+                computes_matrices || present.contains(&"memory:specialized-size".into())
+            }
+            _ => false,
+        };
+        let mut structures =
+            all.iter().copied().filter(|structure| !is_incidental(structure)).take(NAMED).collect_vec();
+        if computes_matrices {
+            operations.clear();
+        } else if operations.iter().any(is_rare) {
             operations.retain(is_rare);
             // A built-in that goes wrong only under a branch is the same built-in.
             structures.retain(|structure| structure.3 != CONTROL);
@@ -171,6 +184,7 @@ impl Essence {
             caveats: has_float_matrix.then(|| caveat.into()).into_iter().collect(),
             operations,
             structures,
+            present,
         }
     }
 
@@ -196,6 +210,11 @@ impl Essence {
         ours.is_subset(&theirs) || theirs.is_subset(&ours)
     }
 
+    /// Whether the program, which has nothing to spare, holds a construct that can be stepped around.
+    pub fn needs(&self, construct: &Construct) -> bool {
+        self.present.contains(construct)
+    }
+
     /// Whether it is one operation, which needs no more reducing for any other target.
     pub fn is_single(&self) -> bool {
         self.operations.len() == 1 && self.structures.is_empty()
@@ -203,18 +222,21 @@ impl Essence {
 
     /// `mad_sat on long`, `a barrier with a loop`.
     pub fn subject(&self) -> String {
-        let names =
-            self.operations.iter().map(|operation| operation.name().replace(".float", "")).join(" with ");
+        let names = self.operations.iter().map(|operation| operation.name().replace(".float", "")).join(", ");
         let operations = self.ty.as_ref().map(|ty| format!("{names} on {ty}"));
-        let subject = operations
+        let parts = operations
             .into_iter()
             .chain(self.structures.iter().map(|structure| structure.1.into()))
-            .join(" with ");
-        if subject.is_empty() { "a plain assignment".into() } else { subject }
+            .collect_vec();
+        match &parts[..] {
+            [] => "a plain assignment".into(),
+            [only] => only.clone(),
+            [first, rest @ ..] => format!("{first} with {}", rest.join(" and ")),
+        }
     }
 
     /// The one construct whose absence will hide the fault at least cost to the search.
-    pub fn avoid(&self) -> Option<Construct> {
+    pub fn avoid(&self, verdict: Verdict) -> Option<Construct> {
         let is_common = |operation: &Operation| {
             CARRIERS.contains(&operation.family())
                 || EVERYDAY.contains(&operation.family())
@@ -226,7 +248,9 @@ impl Essence {
                 .find(|operation| !is_common(operation))
                 .map(|&rare| Construct::of_family(rare)),
             (_, Some(structure)) => Some(structure.0.into()),
-            ([only], _) => Some(Construct::of_typed_family(*only)),
+            // Anything but a wrong value costs the whole pack, whatever the type.
+            ([only], _) if verdict == Verdict::WrongValue => Some(Construct::of_typed_family(*only)),
+            ([only], _) => Some(Construct::of_family(*only)),
             ([], _) => None,
             _ => Some("expr:idiom".into()),
         }

@@ -136,12 +136,21 @@ impl Inquiry<'_> {
 
     fn conclude(&mut self, program: &Program, route: crate::Route) -> Result<(), Error> {
         let lowered = program.lower();
-        let (essence, spoken) = (Essence::of(program, &lowered), signature::of_attempt(self.failed));
-        if let Some(fault) = self
-            .relevant()
-            .into_iter()
-            .find(|fault| spoken.is_none() && essence.resembles(&fault.signature.detail))
-        {
+        let (essence, mut spoken) = (Essence::of(program, &lowered), None);
+        if signature::of_attempt(self.failed).is_some() {
+            // The reduced case's own words, since a message names what it is about.
+            spoken = signature::of_attempt(&self.lab.attempt(&route, &lowered.case)?)
+                .or(signature::of_attempt(self.failed));
+        }
+        let is_same = |fault: &&KnownFault| match &spoken {
+            None => essence.resembles(&fault.signature.detail),
+            Some(said) => {
+                said.detail == fault.signature.detail
+                    || (self.verdict == Verdict::RejectsValid
+                        && fault.avoid.iter().any(|construct| essence.needs(construct)))
+            }
+        };
+        if let Some(fault) = self.relevant().into_iter().find(is_same) {
             self.results.push(Triaged::Duplicate(fault.signature.id()));
             return Ok(());
         }
@@ -166,7 +175,7 @@ impl Inquiry<'_> {
             verdict: self.verdict,
             symptom,
             program: serde_json::to_value(program).ok(),
-            avoid: essence.avoid().into_iter().collect(),
+            avoid: essence.avoid(self.verdict).into_iter().collect(),
             clauses: essence.clauses.clone(),
             caveats: essence.caveats.clone(),
         };

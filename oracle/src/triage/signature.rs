@@ -8,6 +8,9 @@ use crate::{Attempt, Outcome, TargetId};
 
 const FRAMES: usize = 3;
 
+/// The most characters of a message that go into a title.
+const QUOTED: usize = 100;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Symptom {
     /// For [`Signature::detail`](crate::finding::Signature).
@@ -19,7 +22,7 @@ pub(crate) struct Symptom {
 /// `None` for a wrong value, a hang, and a crash in the kernel's own code.
 pub(crate) fn of_attempt(attempt: &Attempt) -> Option<Symptom> {
     let worded = |verb, words: &str| {
-        Some(Symptom { detail: normalise(words), summary: format!("{verb}: {}", normalise(words)) })
+        Some(Symptom { detail: normalise(words), summary: format!("{verb}: {:.QUOTED$}", words.trim()) })
     };
     match &attempt.outcome {
         Outcome::Crashed { cause, frames, .. } if cause.starts_with("SIG") || cause == "stack overflow" => {

@@ -20,7 +20,9 @@ pub struct Target<'a> {
     lab: &'a Lab,
     pub route: Route,
     verdict: Verdict,
-    symptom: Option<signature::Symptom>,
+    culprit: crate::TargetId,
+    /// The detail of the signature, if the target says enough for one.
+    detail: Option<String>,
     deadline: Duration,
     spent: Duration,
 }
@@ -38,11 +40,16 @@ impl<'a> Target<'a> {
             lab,
             route,
             verdict,
-            symptom: signature::of_attempt(failed),
+            culprit: failed.target.clone(),
+            detail: detail(failed),
             deadline,
             spent: Duration::ZERO,
         }
     }
+}
+
+fn detail(attempt: &Attempt) -> Option<String> {
+    signature::of_attempt(attempt).map(|symptom| symptom.detail)
 }
 
 pub fn sighting(lowered: &Lowered, attempt: &Attempt) -> Sighting {
@@ -63,7 +70,11 @@ impl Witness for Target<'_> {
             (Outcome::Ran(_), Verdict::WrongValue) if verdict != Verdict::Undefined => {
                 Some(sighting(lowered, &attempt))
             }
-            _ => (verdict == self.verdict && signature::of_attempt(&attempt) == self.symptom).then(Vec::new),
+            // One fault is refused in many different words, and any refusal of a valid program is a fault.
+            (_, Verdict::RejectsValid) => {
+                (verdict == self.verdict && attempt.target == self.culprit).then(Vec::new)
+            }
+            _ => (verdict == self.verdict && detail(&attempt) == self.detail).then(Vec::new),
         })
     }
 

@@ -12,7 +12,10 @@ pub fn of(program: &Program) -> usize {
     }
     for variable in program.variables.values() {
         weight += match &variable.storage {
-            Storage::Input(Scope::Item, _) | Storage::Volatile | Storage::Scratch => 4,
+            Storage::Input(Scope::Item, _)
+            | Storage::Output(Scope::Item)
+            | Storage::Volatile
+            | Storage::Scratch => 4,
             Storage::Private | Storage::Out => 2,
             _ => 3,
         };
@@ -71,6 +74,5 @@ fn of_expr(program: &Program, expr: &Expr) -> usize {
 }
 
 fn oddness(scalar: Scalar, bits: u64) -> usize {
-    let one = if scalar.is_float() { scalar.float_bits(1.0) } else { 1 };
-    [0, one].iter().position(|&plain| plain == bits).unwrap_or(2)
+    [0, scalar.one()].iter().position(|&plain| plain == bits).unwrap_or(2)
 }

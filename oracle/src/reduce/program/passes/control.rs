@@ -43,10 +43,12 @@ fn plainer(program: &Program, stmt: &Stmt) -> Vec<Block> {
         Stmt::MatrixLoad(variable, _) => {
             let ty = &program[*variable].ty;
             if let Type::Cooperative(matrix) = ty {
-                let one = if matrix.scalar.is_float() { matrix.scalar.float_bits(1.0) } else { 1 };
                 forms.push(vec![Stmt::Let(
                     *variable,
-                    Expr::Construct(ty.clone(), vec![Expr::Literal(matrix.scalar.into(), vec![one])]),
+                    Expr::Construct(
+                        ty.clone(),
+                        vec![Expr::Literal(matrix.scalar.into(), vec![matrix.scalar.one()])],
+                    ),
                 )]);
             }
         }

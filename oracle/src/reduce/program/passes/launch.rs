@@ -26,7 +26,23 @@ pub fn run(reducer: &mut Reducer) -> Result<(), Error> {
         .chain([Grid { groups: [1; 3], ..grid }, Grid { groups: [2, 1, 1], ..grid }])
         .filter(|smaller| smaller.items() <= grid.items());
     let candidates: Vec<_> = grids.map(|smaller| windowed(program, smaller, reducer.item())).collect();
-    reducer.keep_first(candidates).map(drop)
+    reducer.keep_first(candidates)?;
+    if reducer.best.grid.items() == 1 {
+        reducer.adopt(unindexed(reducer.best.clone()))?;
+    }
+    Ok(())
+}
+
+/// A lone work-item need not look for its own copy of anything.
+fn unindexed(mut program: Program) -> Program {
+    for variable in program.variables.values_mut() {
+        if let Storage::Input(scope @ Scope::Item, _) | Storage::Output(scope @ Scope::Item) =
+            &mut variable.storage
+        {
+            *scope = Scope::Launch;
+        }
+    }
+    program
 }
 
 fn windowed(program: &Program, grid: Grid, item: usize) -> Program {

@@ -11,10 +11,10 @@ use crate::reduce::program::{Edit, Reducer};
 pub fn run(reducer: &mut Reducer) -> Result<(), Error> {
     let mut mentioned = HashSet::new();
     reducer.best.blocks().for_each(|block| each_mention(block, &mut |variable| mentioned.extend([variable])));
-    // A function must still end in its `return`, and a variable in use still be declared.
+
     let is_needed = |stmt: &Stmt| match stmt {
         Stmt::Let(variable, _) | Stmt::MatrixLoad(variable, _) => mentioned.contains(variable),
-        _ => matches!(stmt, Stmt::Return(Some(_))),
+        _ => false,
     };
     // From the end, since later statements keep earlier ones alive.
     let removable = stmts(&reducer.best).into_iter().enumerate().rev().filter(|(_, stmt)| !is_needed(stmt));

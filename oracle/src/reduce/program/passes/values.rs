@@ -48,9 +48,7 @@ fn edits(program: &Program, item: usize, forms: &[Form]) -> Vec<Edit> {
             }
             Form::Input => Replacement::input(ty, observation, item),
             Form::Zero => is_literal.then(|| filled(0)),
-            Form::One => {
-                is_literal.then(|| filled(if ty.scalar.is_float() { ty.scalar.float_bits(1.0) } else { 1 }))
-            }
+            Form::One => is_literal.then(|| filled(ty.scalar.one())),
         };
         edits.extend(
             forms.iter().copied().filter_map(replacement).map(|replacement| Edit::Expr(at, replacement)),
