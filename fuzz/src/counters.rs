@@ -1,5 +1,6 @@
 //! What libFuzzer is told of an input.
 
+use std::arch::asm;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -9,12 +10,6 @@ const EXTRA_COUNTERS: usize = 1 << 17;
 #[used]
 #[unsafe(link_section = "__libfuzzer_extra_counters")]
 static EXTRA: [AtomicU8; EXTRA_COUNTERS] = [const { AtomicU8::new(0) }; EXTRA_COUNTERS];
-
-unsafe extern "C" {
-    /// The linker puts these around the edge counters of all instrumented code.
-    static mut __start___sancov_cntrs: u8;
-    static mut __stop___sancov_cntrs: u8;
-}
 
 /// Each signal counts as an edge taken once.
 pub fn raise(signals: impl IntoIterator<Item = u64>) {
@@ -26,7 +21,7 @@ pub fn raise(signals: impl IntoIterator<Item = u64>) {
 /// Does `work` without its edges counting. `cargo fuzz` instruments the lab too, and an input is no
 /// more interesting for having taken a new path through that.
 pub fn unobserved<T>(work: impl FnOnce() -> T) -> T {
-    let (start, stop) = (&raw mut __start___sancov_cntrs, &raw mut __stop___sancov_cntrs);
+    let (start, stop) = edge_counters();
     let mut saved = Vec::<u8>::with_capacity(stop.addr() - start.addr());
     let (copy, len) = (saved.as_mut_ptr(), stop.addr() - start.addr());
     // SAFETY: `saved` has room for the section, which is plain bytes to which no reference exists.
@@ -37,6 +32,23 @@ pub fn unobserved<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// The bounds that the linker gives the edge counters of all instrumented code. An `extern` declaration
+/// would take these names from LLVM's coverage pass, and libFuzzer would then see no counters at all.
+fn edge_counters() -> (*mut u8, *mut u8) {
+    let (start, stop);
+    // SAFETY: it only works out two addresses.
+    unsafe {
+        asm!(
+            "lea {}, [rip + __start___sancov_cntrs]",
+            "lea {}, [rip + __stop___sancov_cntrs]",
+            out(reg) start,
+            out(reg) stop,
+            options(nomem, nostack),
+        );
+    }
+    (start, stop)
+}
+
 /// AddressSanitizer checks `memcpy` against the bounds of single objects, and the section is many.
 ///
 /// # Safety
@@ -44,6 +56,6 @@ pub fn unobserved<T>(work: impl FnOnce() -> T) -> T {
 unsafe fn copy_counters(from: *const u8, to: *mut u8, len: usize) {
     // SAFETY: the caller vouches for both ranges, and the ABI leaves the direction flag clear.
     unsafe {
-        std::arch::asm!("rep movsb", inout("rsi") from => _, inout("rdi") to => _, inout("rcx") len => _, options(nostack));
+        asm!("rep movsb", inout("rsi") from => _, inout("rdi") to => _, inout("rcx") len => _, options(nostack));
     }
 }
