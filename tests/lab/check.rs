@@ -205,7 +205,9 @@ fn a_known_fault_is_excused_and_hides_no_other() {
 fn a_bad_launch_is_refused_with_its_key() {
     let folder = tempdir().unwrap();
     let buffer = json!({"type": "int", "len": 1});
+    let valid = json!({"rule": "valid-kernel", "demands": "must-accept"});
     let launches = [
+        ("k.cl", json!({"global": [1], "args": [buffer, buffer], "label": valid}), "`args`"),
         ("k.cl", json!({"globl": [1]}), "k.cl.json: globl: unknown field"),
         ("k.cl", json!({"groups": [1]}), "k.cl.json: groups: "),
         ("k.cl", json!({"args": [{"type": "int", "len": 1, "expect": [1]}]}), "k.cl.json: global: "),

@@ -11,6 +11,7 @@ mod values;
 
 use rayon::prelude::*;
 use warpsmith_gen::Case;
+use warpsmith_gen::case::{Demand, Origin};
 
 pub use self::baseline::Baseline;
 pub use self::defines::{Define, combinations};
@@ -41,7 +42,11 @@ pub fn check(lab: &Lab, case: &Case) -> Result<Checked, Error> {
 /// Checks each kernel under its `-D` values, all at once, and reports on them in order.
 pub fn report_on_all(lab: &Lab, jobs: &[(&Kernel, &[String])]) -> Vec<Result<Report, Error>> {
     let report = |&(kernel, defines): &(&Kernel, &[String])| {
-        let case = kernel.case_with(defines);
+        let mut case = kernel.case_with(defines);
+        // The lab forgives a mutant a launch that does not fit. A kernel labelled valid gets no such leave.
+        if case.launch.label.as_ref().is_some_and(|label| label.demands == Demand::MustAccept) {
+            case.origin = Origin::User;
+        }
         Ok(Report::new(lab, kernel, defines, &case, &check(lab, &case)?))
     };
     jobs.par_iter().map(report).collect()
