@@ -27,7 +27,7 @@ pub fn settle(lab: &Lab, case: &Case, attempts: &mut [Attempt]) -> Result<Vec<St
     let mut is_seen_through = simulated.is_some_and(|at| matches!(attempts[at].outcome, Outcome::Ran(_)));
     // No driver is blamed without Oclgrind's word, even where it is not among the chosen targets.
     if went_wrong && simulated.is_none() {
-        let audit = lab.audit(case, lab.options().deadlines.run)?;
+        let (audit, _) = lab.audit(case, lab.options().deadlines.run)?;
         is_seen_through = !matches!(audit, Audit::Unable);
         if let Audit::Faults(faults) = audit {
             reports.extend(faults);
