@@ -8,14 +8,17 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use clap::Parser;
-use warpsmith_gen::corpus;
 use warpsmith_gen::mutate::MUTATORS;
+use warpsmith_gen::{Capabilities, Case, Config, Language, Profile, bytes_of_seed, corpus, generate};
 use warpsmith_oracle::{Lab, LabOptions, case_file, worker};
 
 #[derive(Parser)]
 struct Args {
     /// Kernels to mutate, in place of the seeds
     files: Vec<PathBuf>,
+    /// Mutates this many generated kernels, in place of the seeds
+    #[arg(long, default_value_t = 0)]
+    generated: u64,
     /// Mutants for each mutator
     #[arg(long, default_value_t = 1000)]
     count: usize,
@@ -23,11 +26,19 @@ struct Args {
     #[arg(long, value_delimiter = ',')]
     mutators: Vec<String>,
     /// Tries one mutant in so many on every compiler, whatever the first one says
-    #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..))]
     everywhere: u32,
     /// The folder for mutants whose labels are contradicted
     #[arg(long, default_value = "target/label-sweep")]
     out: PathBuf,
+}
+
+/// A small program in either language, or one of cooperative matrices.
+fn generated(seed: u64) -> Case {
+    let language = if seed.is_multiple_of(2) { Language::OpenCl } else { Language::Glsl };
+    let profile = Some(if seed % 8 == 7 { Profile::Coopmat } else { Profile::Mutants });
+    let config = Config { profile, bodies: 1, ..Config::new(language, Capabilities::typical(language)) };
+    generate(&bytes_of_seed(seed), &config).lower().case
 }
 
 fn main() -> anyhow::Result<()> {
@@ -36,11 +47,16 @@ fn main() -> anyhow::Result<()> {
     }
     let args = Args::parse();
     let mut parents = args.files.iter().map(|file| case_file::read(file)).collect::<Result<Vec<_>, _>>()?;
-    if parents.is_empty() {
+    let (lab, mut wrong) = (Lab::open(LabOptions::default())?, 0);
+    for case in (0..args.generated).map(generated) {
+        // A fault that the parent already shows says nothing of a mutant's label.
+        let (_, against) = sweep::try_label(&lab, &case, false)?;
+        parents.extend(against.is_empty().then_some(case));
+    }
+    if args.files.is_empty() && args.generated == 0 {
         parents.extend(corpus::seeds().into_iter().map(|(_, seed)| seed));
     }
     fs::create_dir_all(&args.out)?;
-    let (lab, mut wrong) = (Lab::open(LabOptions::default())?, 0);
 
     println!(
         "| Mutator | Mutants | Compiled | Not `unknown`, without macros | Disputed | Wrong |\n|---|--:|--:|--:|--:|--:|"
@@ -73,6 +89,7 @@ fn main() -> anyhow::Result<()> {
             eprintln!("{}: {against}", path.display());
         }
     }
+    eprintln!("the compilers took {:.0?} of CPU", lab.driver_cpu());
     ensure!(wrong == 0, "{wrong} labels are contradicted by every compiler");
     Ok(())
 }

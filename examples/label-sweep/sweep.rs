@@ -1,8 +1,8 @@
 //! Holds mutants' labels against real compilers.
 //!
 //! Each distinct mutant goes to one quick compiler, and to all the others only if that one
-//! contradicts its label. A label that some compiler bears out is disputed; one that every compiler
-//! contradicts is taken to be wrong.
+//! contradicts its label. It is then disputed if another compiler or the SPIR-V validator bears it
+//! out, and otherwise taken to be wrong.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -11,6 +11,7 @@ use warpsmith_gen::case::{Demand, Optimisation};
 use warpsmith_gen::config::bytes_of_seed;
 use warpsmith_gen::mutate::{Mutator, Parent};
 use warpsmith_gen::{Case, Language};
+use warpsmith_oracle::diagnostic::Severity;
 use warpsmith_oracle::judge::judge_one;
 use warpsmith_oracle::{Error, Lab, Outcome, Route, Verdict};
 
@@ -41,9 +42,10 @@ pub fn sweep(
 ) -> Result<Tally, Error> {
     let parsed: Vec<_> = parents.iter().map(|case| (Parent::of(case), has_macros(case))).collect();
     let (mut tally, mut seen) = (Tally::default(), HashSet::new());
-    // A stride that is prime mixes the languages even in a short sweep.
+    // The stride mixes the seeds' languages even in a short sweep.
+    let stride = if parents.len().is_multiple_of(7) { 1 } else { 7 };
     for (seed, (parent, has_macros)) in
-        (0..).zip(parsed.iter().cycle().step_by(7).take(count * parents.len()))
+        (0..).zip(parsed.iter().cycle().step_by(stride).take(count * parents.len()))
     {
         if tally.mutants == count {
             break;
@@ -74,15 +76,23 @@ fn has_macros(case: &Case) -> bool {
 }
 
 /// How many compilers bear the label out, and which contradict it.
-fn try_label(lab: &Lab, mutant: &Case, everywhere: bool) -> Result<(usize, BTreeSet<String>), Error> {
+pub fn try_label(lab: &Lab, mutant: &Case, everywhere: bool) -> Result<(usize, BTreeSet<String>), Error> {
+    let must_reject = mutant.launch.label.as_ref().is_some_and(|label| label.demands == Demand::MustReject);
     let (mut for_it, mut against) = (0, BTreeSet::new());
     for route in routes(lab, mutant) {
         let attempt = lab.attempt(&route, mutant)?;
-        match judge_one(mutant, &attempt) {
-            _ if matches!(attempt.outcome, Outcome::Unsupported { .. }) => {}
-            Verdict::Agree | Verdict::Rejected => for_it += 1,
-            verdict => drop(against.insert(format!("{} {verdict}", attempt.target))),
-        }
+        let verdict = judge_one(mutant, &attempt);
+        let is_contradicted = !matches!(verdict, Verdict::Agree | Verdict::Rejected);
+        against.extend(is_contradicted.then(|| format!("{} {verdict}", attempt.target)));
+        for_it += usize::from(match attempt.outcome {
+            // To refuse a required extension counts as not supporting the shader.
+            Outcome::Unsupported { .. } => {
+                must_reject && attempt.diagnostics.iter().any(|it| it.severity == Severity::Error)
+            }
+            // The validator is a second opinion where every front end is a build of glslang.
+            Outcome::InvalidSpirv { .. } => must_reject,
+            _ => !is_contradicted,
+        });
         if for_it > 0 && against.is_empty() && !everywhere {
             break;
         }

@@ -11,12 +11,25 @@ use crate::syntax::arithmetic::integer;
 use crate::syntax::types::{Space, Type};
 use crate::syntax::{Kind, Node, Role, Symbol};
 
+/// The type of a 32-bit integer, or of the elements of an array of them.
+fn input_type(symbol: &Symbol) -> Option<Scalar> {
+    match symbol.object.element().as_ref().unwrap_or(&symbol.object).ty {
+        Type::Vector(scalar @ (Scalar::I32 | Scalar::U32), 1) => Some(scalar),
+        _ => None,
+    }
+}
+
 impl Parent<'_> {
     /// Compares an input with the value that the launch gives it, or else asks about the launch.
     pub(super) fn never(&self, place: Place, u: &mut Unstructured) -> String {
-        let known =
-            self.variables(place).into_iter().filter_map(|symbol| self.differs_from_input(symbol, place));
-        u.pick(known).filter(|_| !u.one_in(4)).unwrap_or_else(|| match self.is_glsl() {
+        let is_input = |symbol: &&Symbol| {
+            let declarator = self.tree.node(symbol.declarator);
+            input_type(symbol).is_some()
+                && (declarator.is_child_of(Kind::Parameter) || declarator.is_child_of(Kind::Member))
+        };
+        let inputs = Vec::from_iter(self.variables(place).into_iter().filter(is_input));
+        let known = (0..u.below(4)).find_map(|_| self.differs_from_input(u.pick(&inputs)?, place));
+        known.unwrap_or_else(|| match self.is_glsl() {
             true => u.among(["gl_NumWorkGroups.x == 0u", "gl_WorkGroupID.y >= gl_NumWorkGroups.y"]).into(),
             false => u
                 .among([
@@ -31,7 +44,7 @@ impl Parent<'_> {
     fn differs_from_input(&self, symbol: &Symbol, place: Place) -> Option<String> {
         let element = symbol.object.element();
         let object = element.as_ref().unwrap_or(&symbol.object);
-        let Type::Vector(scalar @ (Scalar::I32 | Scalar::U32), 1) = object.ty else { return None };
+        let scalar = input_type(symbol)?;
         let owner = self.tree.node(symbol.declarator).parent()?;
         let position =
             if self.is_glsl() { self.binding(owner)? } else { self.kernel_parameter(owner, symbol, place)? };

@@ -237,6 +237,7 @@ impl Checker<'_> {
 mod tests {
     use super::*;
     use crate::mutate::testing::{glsl, opencl};
+    use crate::{Capabilities, Config, bytes_of_seed, generate};
 
     fn broken(case: &Case) -> &'static str {
         find(case, rule::VECTOR_WIDTH, &|_| true).map_or("", |(rule, _)| rule.name)
@@ -246,6 +247,16 @@ mod tests {
     fn no_seed_breaks_a_rule() {
         for (name, seed) in crate::corpus::seeds() {
             assert_eq!(broken(&seed), "", "{name}");
+        }
+    }
+
+    #[test]
+    fn generated_kernels_parse_and_break_no_rule() {
+        for (seed, language) in (0..24).zip([Language::OpenCl, Language::Glsl].into_iter().cycle()) {
+            let config = Config { bodies: 1, ..Config::new(language, Capabilities::typical(language)) };
+            let case = generate(&bytes_of_seed(seed), &config).lower().case;
+            assert!(Tree::of(&case).is_certain(0..case.source.len()), "{}", case.source);
+            assert_eq!(broken(&case), "", "{}", case.source);
         }
     }
 
