@@ -201,7 +201,7 @@ mod tests {
     use super::*;
 
     /// The source text of each whole node of a kind, in a source that must parse.
-    fn all<'s>(kind: Kind, language: Language, source: &'s str) -> Vec<&'s str> {
+    fn all(kind: Kind, language: Language, source: &str) -> Vec<&str> {
         let tree = Tree::parse(source.as_bytes(), language, "");
         assert!(tree.is_certain(0..source.len()), "{source}");
         tree.nodes()
