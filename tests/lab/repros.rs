@@ -344,3 +344,17 @@ fn an_offline_compilers_refusal_shows_in_repro_sh() {
     fs::write(folder.path().join("kernel.cl"), "kernel void k(global float *f) { *f = 1.5f; }").unwrap();
     ends(&mut script(folder.path()), true, "result: pass");
 }
+
+/// Rusticl has no doubles, and so takes the value that is one float past the range.
+#[test]
+fn piglit_holds_floats_to_their_range() {
+    let source = "kernel void k(global float3 *f) {
+        #ifdef cl_khr_fp64
+        *f = (float3)(1.0000002f, -2.0f, 0.0f);
+        #else
+        *f = (float3)(1.0000005f, -2.0f, 0.0f);
+        #endif
+    }";
+    let launch = r#"{"global": [1], "args": [{"type": "float3", "len": 1, "expect": ["1..1.0000004", "-2.0000002..-2", 0]}]}"#;
+    both_tell_apart(&opencl_finding(kernel(source, launch), "rusticl", "oclgrind"), "wrong arg0[0].s0");
+}

@@ -83,7 +83,7 @@ fn run(subject: &Subject, entry: &str) -> Option<Vec<String>> {
     ));
     for (at, arg) in launch.args.iter().enumerate() {
         let given = match arg {
-            Arg::Buffer(buffer) => list(integer_view(&buffer.ty), &buffer.bytes)?,
+            Arg::Buffer(buffer) => list(&buffer.ty, &buffer.bytes)?,
             Arg::Value { ty, bytes } => {
                 let (name, scalar) = one_value(ty)?;
                 format!("{name} {}", numbers(scalar, bytes).join(" "))
@@ -105,7 +105,6 @@ fn run(subject: &Subject, entry: &str) -> Option<Vec<String>> {
 fn output(subject: &Subject, at: usize, buffer: &Buffer, wrong: &[&Mismatch]) -> Option<Vec<String>> {
     let right_run = witness(subject.finding).and_then(results);
     let run = right_run.or(results(&subject.finding.failure)).and_then(|results| results.get(at));
-    let view = integer_view(&buffer.ty);
     let reach =
         |wrong: &&Mismatch| bit_range(wrong.scalar, wrong.expected).map_or(0, |(low, high)| (high - low) / 2);
     let is_vector = matches!(buffer.ty, ArgType::Vector { .. });
@@ -132,7 +131,7 @@ fn output(subject: &Subject, at: usize, buffer: &Buffer, wrong: &[&Mismatch]) ->
     let tolerance =
         tolerance + uneven.map(|(low, high)| (high - low) % 2).min().filter(|_| is_vector).unwrap_or(0);
     let tolerance = if tolerance > 0 { format!(" tolerance {tolerance}") } else { String::new() };
-    let line = format!("arg_out: {at} {}{tolerance}", list(view, &bytes)?);
+    let line = format!("arg_out: {at} {}{tolerance}", list(&buffer.ty, &bytes)?);
     Some((borrowed > 0).then_some(note).into_iter().chain([line]).collect())
 }
 
@@ -153,9 +152,14 @@ fn numbers(scalar: Scalar, bytes: &[u8]) -> Vec<String> {
     bytes.chunks_exact(scalar.size()).map(|chunk| scalar.integer(scalar.read(chunk)).to_string()).collect()
 }
 
-fn list(scalar: Scalar, bytes: &[u8]) -> Option<String> {
-    let values = numbers(scalar, bytes);
-    let head = format!("buffer {}[{}]", scalar.opencl_name(), values.len());
+/// Given 3-vectors as such, the tester passes over their padding, which a store may change.
+fn list(ty: &ArgType, bytes: &[u8]) -> Option<String> {
+    let (scalar, is_padded) = (integer_view(ty), matches!(ty, ArgType::Vector { width: 3, .. }));
+    let (width, count) =
+        if is_padded { ("3", bytes.len() / ty.size()) } else { ("", bytes.len() / scalar.size()) };
+    let values = numbers(scalar, bytes).into_iter().enumerate().filter(|(at, _)| !is_padded || at % 4 < 3);
+    let values = values.map(|(_, value)| value).collect_vec();
+    let head = format!("buffer {}{width}[{count}]", scalar.opencl_name());
     if values.len() > 4 && values.iter().all_equal() {
         return Some(format!("{head} repeat {}", values[0]));
     }
