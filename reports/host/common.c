@@ -119,6 +119,8 @@ static size_t choose(const struct candidate *candidates, size_t count, const cha
         if (!best || i != chosen) printf("not chosen: %s; %s\n", candidates[i].device, candidates[i].driver);
     if (!best) finish(CANNOT_TRY, "unsupported", count ? "no device has that name" : "no device");
     printf("device: %s\ndriver: %s\n", candidates[chosen].device, candidates[chosen].driver);
+    if (!test.bundle && !holds(candidates[chosen].driver, test.culprit.version, strlen(test.culprit.version)))
+        printf("note: the fault was seen on %s %s\n", test.culprit.driver, test.culprit.version);
     if (test.goal == MUST_RUN && candidates[chosen].gpu && !test.safe_on_gpu && !name)
         finish(CANNOT_TRY, "unsupported", "this kernel might hang a GPU: name the device to run it there");
     return chosen;

@@ -1,6 +1,7 @@
 //! The tests that need real drivers or the binary. They share one executable, since each costs a link.
 
 mod campaign;
+mod campaign_repros;
 mod check;
 mod drivers;
 mod explain;

@@ -70,7 +70,7 @@ impl Page<'_> {
 
 fn figures(overview: &Overview, new: usize) -> Vec<Figure> {
     let share = |part: f64, whole: f64, of_what: &str| {
-        if whole > 0.0 { format!("{:.0}% {of_what}", 100.0 * part / whole) } else { String::new() }
+        if whole > 0.0 { format!("{:.0}% {of_what}", (100.0 * part / whole).floor()) } else { String::new() }
     };
     let new = overview.baseline.as_ref().map(|_| format!("{new} new")).unwrap_or_default();
     let checked = share(overview.outputs_checked as f64, overview.outputs as f64, "of all");

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use warpsmith_gen::Launch;
 use warpsmith_oracle::target::front_end::{self, Dialect};
 use warpsmith_oracle::target::{fill_placeholders, spirv};
-use warpsmith_oracle::{Route, Verdict};
+use warpsmith_oracle::{Route, TargetInfo, Verdict};
 
 use super::program::environment;
 use super::scrub::SOME_FOLDER;
@@ -26,6 +26,8 @@ struct Script {
     title: String,
     culprit: String,
     default_compiler: String,
+    /// The version of that program which is known to fail.
+    failing_version: Option<String>,
     environment: Vec<String>,
     source: &'static str,
     /// An offline compiler's, or glslc's.
@@ -94,6 +96,9 @@ fn render(subject: &Subject, front_end: Option<FrontEnd>) -> Option<Vec<u8>> {
         title: one_line(&finding.title()),
         culprit: one_line(&format!("{} {}", info.device, info.version)),
         default_compiler: shell_word(&default_compiler(subject)?),
+        failing_version: failing_command(subject)
+            .filter(|_| front_end.is_some())
+            .map(|info| shell_word(&info.version)),
         environment: environment(info).collect(),
         source: source_name(subject.case.language),
         arguments: if front_end.is_some() {
@@ -109,22 +114,46 @@ fn render(subject: &Subject, front_end: Option<FrontEnd>) -> Option<Vec<u8>> {
     script.render().ok().map(String::into_bytes)
 }
 
-/// A command's own name. glslc is shaderc's command, and spares the reader a long build.
+/// The culprit if it is a command. For the shaderc library, a command that shares its fault, which
+/// spares the reader a long build.
+fn failing_command<'a>(subject: &Subject<'a>) -> Option<&'a TargetInfo> {
+    let finding = subject.finding;
+    let level = |route: &Route| match route {
+        Route::Glsl { optimisation, .. } => Some(*optimisation),
+        Route::OpenCl(_) => None,
+    };
+    let alike = finding.others.iter().filter(|(attempt, verdict)| {
+        *verdict == finding.verdict() && level(&attempt.route) == level(finding.route())
+    });
+    let sharing =
+        alike.filter_map(|(attempt, _)| attempt.route.front_end()).filter(|id| finding.culprits.contains(id));
+    let sharing = sharing.sorted_by_key(|id| id.family() != "glslc");
+    [subject.culprit]
+        .into_iter()
+        .chain(sharing)
+        .filter_map(|id| subject.info(id))
+        .find(|info| !info.setup.command.is_empty())
+}
+
 fn default_compiler(subject: &Subject) -> Option<String> {
-    let info = subject.info(subject.culprit)?;
-    Some(match (info.setup.command.first(), subject.culprit.family()) {
-        (Some(program), _) => Path::new(program).file_name()?.to_string_lossy().into_owned(),
-        (None, "naga") => format!("naga@{}", info.version),
+    Some(match (failing_command(subject), subject.culprit.family()) {
+        (Some(info), _) => Path::new(info.setup.command.first()?).file_name()?.to_string_lossy().into_owned(),
+        (None, "naga") => format!("naga@{}", subject.info(subject.culprit)?.version),
         (None, _) => "glslc".into(),
     })
 }
 
-/// How to run the script on the culprit, and then the compiler's own command where it has one.
+/// How to run the script so that it fails, and then the compiler's own command where it has one.
 pub fn commands(subject: &Subject) -> Vec<String> {
-    let program = subject.info(subject.culprit).and_then(|info| info.setup.command.first());
-    let elsewhere = program.filter(|program| program.starts_with(SOME_FOLDER));
-    let script = format!("sh repro.sh {}", elsewhere.map(|program| shell_word(program)).unwrap_or_default());
-    let dialect = match subject.culprit.family() {
+    let command = failing_command(subject);
+    let script = match command.and_then(|info| Some((info.setup.command.first()?, &info.id))) {
+        Some((program, id)) if program.starts_with(SOME_FOLDER) => {
+            format!("sh repro.sh {}  # {}", shell_word(program), one_line(id.as_str()))
+        }
+        None if subject.culprit.family() == "shaderc" => format!("sh repro.sh {SHADERC_CRATE}"),
+        _ => "sh repro.sh".into(),
+    };
+    let dialect = match command.map_or(subject.culprit, |info| &info.id).family() {
         "glslang" => Some(Dialect::Glslang),
         "naga" => None,
         _ => Some(Dialect::Glslc),
@@ -137,7 +166,7 @@ pub fn commands(subject: &Subject) -> Vec<String> {
     };
     let own =
         default_compiler(subject).zip(arguments).map(|(name, rest)| format!("{} {rest}", shell_word(&name)));
-    [script.trim_end().to_owned()].into_iter().chain(own).collect()
+    [script].into_iter().chain(own).collect()
 }
 
 fn offline_arguments(subject: &Subject) -> Option<String> {

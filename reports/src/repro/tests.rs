@@ -45,7 +45,8 @@ fn finding() -> Finding {
         let results =
             vec![launch.args[0].buffer().unwrap().bytes.clone(), out.map(f32::to_le_bytes).concat()];
         let log = format!("/tmp/secret-folder/k.cl:1: warning: on secret-host\n{AWKWARD}\n");
-        Attempt { log, ..Attempt::new(Route::OpenCl(TargetId::new(id)), Outcome::Ran(results)) }
+        let diagnostics = warpsmith_oracle::diagnostic::parse("k.cl:1:1: warning: unused");
+        Attempt { log, diagnostics, ..Attempt::new(Route::OpenCl(TargetId::new(id)), Outcome::Ran(results)) }
     };
     let source = [b"// caf\xe9 ", AWKWARD.as_bytes(), b" \r\nkernel void k() {}"].concat().into();
     Finding {

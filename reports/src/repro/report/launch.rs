@@ -1,8 +1,8 @@
 //! How the kernel was built and started, and its wrong outputs beside their inputs.
 
 use itertools::Itertools;
-use warpsmith_gen::Launch;
 use warpsmith_gen::case::{Arg, ArgType, Constant, Expected, Field, Mismatch};
+use warpsmith_gen::{Launch, Scalar};
 use warpsmith_oracle::Verdict;
 
 use crate::host::{Goal, Module, arg_name};
@@ -62,7 +62,7 @@ fn argument(arg: &Arg, at: usize) -> String {
             let (ty, bytes) = (&buffer.ty, &buffer.bytes);
             let count = bytes.len() / ty.size();
             let contents = if count > 1 && bytes.chunks(ty.size()).all_equal() {
-                format!("each {}", element(ty, bytes, 0))
+                format!("{} in each", element(ty, bytes, 0))
             } else {
                 let fitting = (MOST_SCALARS / ty.scalars()).max(1);
                 let shown = if count <= fitting { count } else { fitting.div_ceil(2) };
@@ -71,7 +71,7 @@ fn argument(arg: &Arg, at: usize) -> String {
                     .chain((shown < count).then(|| "…".into()))
                     .join(", ")
             };
-            format!("{name}: {count} × {}, at first {contents}", type_name(ty))
+            format!("{name}: {count} × {}, holding {contents}", type_name(ty))
         }
     }
 }
@@ -120,7 +120,8 @@ pub fn wrong_values(subject: &Subject) -> String {
         let output = cell(&format!("{}[{item}]{part}", arg_name(&launch.args[wrong.arg], wrong.arg)));
         let inputs = inputs.iter().filter_map(|&at| launch.args[at].buffer());
         let inputs = inputs.map(|buffer| element(&buffer.ty, &buffer.bytes, item));
-        let values = [wrong.expected.show(wrong.scalar), wrong.scalar.show(wrong.actual)];
+        let values =
+            [wrong.expected, Expected::Bits(wrong.actual)].map(|value| with_bits(wrong.scalar, value));
         rows.push([output].into_iter().chain(inputs).chain(values).join(" | "));
     }
     let expectations = launch.args.iter().filter_map(Arg::buffer).flat_map(|buffer| &buffer.expect);
@@ -128,6 +129,16 @@ pub fn wrong_values(subject: &Subject) -> String {
     let count = (checked > shown.len())
         .then(|| format!("\n\nWrong: {} of {checked} checked values.", mismatches.len()));
     rows.iter().map(|row| format!("| {row} |")).join("\n") + &count.unwrap_or_default()
+}
+
+/// What went wrong with a large integer is easier to see in hex.
+fn with_bits(scalar: Scalar, value: Expected) -> String {
+    match value {
+        Expected::Bits(bits) if scalar.is_integer() && scalar.integer(bits).abs() > 0xffff => {
+            format!("{} ({bits:#x})", scalar.show(bits))
+        }
+        _ => value.show(scalar),
+    }
 }
 
 /// Where each work-item writes one element, the input buffers that have an element for each.

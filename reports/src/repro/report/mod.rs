@@ -2,12 +2,14 @@
 //! how to see it, then where it was seen.
 
 mod launch;
+mod targets;
 
 use itertools::Itertools;
 use warpsmith_gen::Language;
 use warpsmith_gen::case::Demand;
+use warpsmith_oracle::diagnostic::Severity;
 use warpsmith_oracle::target::spirv;
-use warpsmith_oracle::{Attempt, Outcome, Route, Stage, TargetInfo, Verdict};
+use warpsmith_oracle::{Attempt, Outcome, Stage, Verdict};
 
 use super::subject::{Culprit, Subject, source_name};
 use super::{program, script};
@@ -35,8 +37,8 @@ pub fn markdown(subject: &Subject, files: &[&str]) -> String {
     blocks.extend(reproducing(subject, files));
     blocks.extend([
         "## Where it was seen".into(),
-        environment(subject),
-        elsewhere(subject),
+        targets::environment(subject),
+        targets::elsewhere(subject),
         assembly(subject),
     ]);
     blocks.push(format!(
@@ -108,7 +110,12 @@ fn evidence(failure: &Attempt) -> Vec<String> {
         _ => String::new(),
     };
     let unlogged = failure.undefined.iter().filter(|fault| !failure.log.contains(*fault)).join("\n");
-    let parts = [quoted("Log", &failure.log), quoted("Backtrace", &backtrace), quoted("Observed", &unlogged)];
+    // Of a kernel that ran, a log without a warning is a driver's chatter.
+    let is_chatter = matches!(failure.outcome, Outcome::Ran(_))
+        && failure.undefined.is_empty()
+        && failure.diagnostics.iter().all(|diagnostic| diagnostic.severity == Severity::Note);
+    let log = if is_chatter { "" } else { &failure.log };
+    let parts = [quoted("Log", log), quoted("Backtrace", &backtrace), quoted("Observed", &unlogged)];
     parts.into_iter().flatten().collect()
 }
 
@@ -123,8 +130,10 @@ fn reproducing(subject: &Subject, files: &[&str]) -> Vec<String> {
         blocks
             .extend((commands.len() > 1).then(|| format!("It compiles with:\n\n{}", shell(&commands[1..]))));
     } else if files.contains(&"repro.c") {
-        blocks.push(shell(&program::commands(subject)));
-        let selection = driver.and_then(program::selection).map(|setting| code_span(&setting));
+        let commands = program::commands(subject);
+        blocks.push(shell(&commands));
+        let selection = driver.and_then(program::selection).filter(|setting| !commands[1].contains(setting));
+        let selection = selection.map(|setting| code_span(&setting));
         let selection =
             selection.map(|setting| format!(" {setting} selects a driver that the system does not list."));
         blocks.push(format!(
@@ -146,8 +155,8 @@ fn script_remarks(subject: &Subject) -> String {
             " It has cargo build the library with `compile.rs`; `sh repro.sh PATH` takes a checkout.".into()
         }
         "shaderc" => format!(
-            " The fault was seen in the library, of which `glslc` is the command; `sh repro.sh {}` builds that very \
-             release with cargo and `compile.rs`.",
+            " The fault was seen in the shaderc library. The script takes any `glslc` or `glslang`, or `{}` to \
+             build that very release with cargo and `compile.rs`.",
             script::SHADERC_CRATE
         ),
         _ => " `sh repro.sh PATH` tries another build.".into(),
@@ -156,69 +165,6 @@ fn script_remarks(subject: &Subject) -> String {
     format!(
         "The attached script needs `{source}` beside it{run}. It exits 0 where the compiler is right.{library}"
     )
-}
-
-fn environment(subject: &Subject) -> String {
-    let finding = subject.finding;
-    let named = |info: &TargetInfo| format!("{} {}", info.id.family(), info.version);
-    let mut rows = Vec::new();
-    rows.extend(
-        finding.route().front_end().and_then(|id| subject.info(id)).map(|info| ("Front end", named(info))),
-    );
-    let last = subject.info(finding.route().last());
-    if let Some(info) = last.filter(|info| finding.route().front_end() != Some(&info.id)) {
-        let role = if subject.kind() == Culprit::OfflineCompiler { "Compiler" } else { "Driver" };
-        rows.extend([(role, named(info)), ("Device", info.device.clone())]);
-    }
-    rows.extend(
-        last.into_iter().flat_map(|info| [("OS", info.setup.os.clone()), ("CPU", info.setup.cpu.clone())]),
-    );
-    let rate = finding.repro_rate;
-    rows.push(("Fails", format!("{} of {} tries, each in a new process", rate.failures, rate.tries)));
-    let level = match finding.route() {
-        Route::OpenCl(_) => "With -cl-opt-disable",
-        Route::Glsl { .. } => "Without optimisation",
-    };
-    rows.extend(
-        finding.needs_optimisation.map(|hidden| (level, if hidden { "right" } else { "still fails" }.into())),
-    );
-    rows.retain(|(_, value)| !value.is_empty());
-    rows.iter().map(|(label, value)| format!("- {label}: {}", text::markdown(value))).join("\n")
-}
-
-/// The other routes, by what became of the case on each.
-fn elsewhere(subject: &Subject) -> String {
-    let finding = subject.finding;
-    let result = |attempt: &Attempt, verdict: Verdict| match (&attempt.outcome, verdict) {
-        (Outcome::Unsupported { .. }, _) => None,
-        _ if verdict.blames() && verdict == finding.verdict() => Some((1, "Also fails on".to_owned())),
-        _ if verdict.blames() => Some((2, format!("Fails otherwise ({verdict}) on"))),
-        (Outcome::Rejected { .. }, _) => Some((3, "Refused by".into())),
-        (Outcome::Accepted, _) if subject.goal() == Goal::Run => {
-            Some((4, "Compiled, and not run, by".into()))
-        }
-        _ if finding.verdict().blames() => Some((0, "Right on".into())),
-        (Outcome::Ran(_), _) => Some((0, "Ran on".into())),
-        _ => Some((0, "Accepted by".into())),
-    };
-    let mut results: Vec<_> = finding
-        .others
-        .iter()
-        .filter_map(|(attempt, verdict)| Some((result(attempt, *verdict)?, attempt.route.to_string())))
-        .collect();
-    let tried = |id: &&_| {
-        finding.others.iter().any(|(attempt, _)| attempt.route.to_string().contains(&format!("{id}")))
-    };
-    let untried = finding.culprits.iter().filter(|id| *id != subject.culprit && !tried(id));
-    results.extend(untried.map(|id| ((1, "Also fails on".into()), id.to_string())));
-    let groups = results.into_iter().sorted().dedup().chunk_by(|(result, _)| result.clone());
-    let line = |((_, label), routes): ((_, String), Vec<String>)| {
-        format!("{label} {}.", text::markdown(&routes.join(", ")))
-    };
-    groups
-        .into_iter()
-        .map(|(result, routes)| line((result, routes.map(|(_, route)| route).collect())))
-        .join(" ")
 }
 
 /// A short module is worth having in the tracker.

@@ -1,0 +1,46 @@
+//! Every finding of a real campaign can be filed as it is.
+
+use std::path::Path;
+use std::process::Command;
+
+use warpsmith_oracle::{Finding, Outcome, TargetId, Verdict};
+use warpsmith_reports::{replay, repro};
+
+use crate::repros::{build, ends, on_driver, piglit};
+use crate::support::warpsmith;
+
+/// The drivers that ran the finding's kernel and were right.
+fn right_drivers(finding: &Finding) -> impl Iterator<Item = &TargetId> {
+    let right = finding.others.iter().filter(|(_, verdict)| *verdict == Verdict::Agree);
+    right
+        .filter(|(attempt, _)| matches!(attempt.outcome, Outcome::Ran(_)))
+        .map(|(attempt, _)| &attempt.target)
+}
+
+fn tells_apart(finding: &Finding, command: impl Fn(&TargetId) -> Command) {
+    ends(&mut command(&finding.failure.target), false, "");
+    for driver in right_drivers(finding).take(1) {
+        ends(&mut command(driver), true, "pass");
+    }
+}
+
+#[test]
+fn each_findings_repro_fails_on_its_culprit_and_passes_on_a_right_driver() {
+    let out = tempfile::tempdir().unwrap();
+    let flags = "--profile integer --seed 1 --cases 12 --targets pocl-3,rusticl,oclgrind";
+    warpsmith().args(["campaign", "--out"]).arg(out.path()).args(flags.split(' ')).assert().success();
+    let folders = replay::folders(out.path()).unwrap();
+    let findings = folders.iter().map(|folder| (folder.as_path(), repro::read(folder).unwrap()));
+    let steady = findings.filter(|(_, finding)| finding.repro_rate.failures == finding.repro_rate.tries);
+    let steady: Vec<(&Path, Finding)> = steady.collect();
+    assert!(steady.iter().any(|(_, finding)| right_drivers(finding).count() > 0));
+    for (folder, finding) in &steady {
+        let program = build(folder, "repro", "-lOpenCL");
+        tells_apart(finding, |driver| on_driver(&program, folder, driver));
+        // piglit reads no stderr, which is where Oclgrind reports a crash.
+        if finding.verdict() == Verdict::WrongValue {
+            tells_apart(finding, |driver| piglit(folder, driver));
+        }
+    }
+    warpsmith().arg("replay").arg(out.path()).args(["--targets", "rusticl"]).assert().code(1);
+}
