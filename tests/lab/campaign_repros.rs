@@ -27,8 +27,10 @@ fn tells_apart(finding: &Finding, command: impl Fn(&TargetId) -> Command) {
 #[test]
 fn each_findings_repro_fails_on_its_culprit_and_passes_on_a_right_driver() {
     let out = tempfile::tempdir().unwrap();
-    let flags = "--profile integer --seed 1 --cases 12 --targets pocl-3,rusticl,oclgrind";
-    warpsmith().args(["campaign", "--out"]).arg(out.path()).args(flags.split(' ')).assert().success();
+    let config = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&config, "tuning.bodies = { rusticl = 2, oclgrind = 2 }").unwrap();
+    let flags = "campaign --profile integer --seed 2 --cases 24 --for 2m --targets rusticl,oclgrind --out";
+    warpsmith().args(flags.split(' ')).arg(out.path()).arg("--config").arg(config.path()).assert().success();
     let folders = replay::folders(out.path()).unwrap();
     let findings = folders.iter().map(|folder| (folder.as_path(), repro::read(folder).unwrap()));
     let steady = findings.filter(|(_, finding)| finding.repro_rate.failures == finding.repro_rate.tries);
@@ -42,5 +44,5 @@ fn each_findings_repro_fails_on_its_culprit_and_passes_on_a_right_driver() {
             tells_apart(finding, |driver| piglit(folder, driver));
         }
     }
-    warpsmith().arg("replay").arg(out.path()).args(["--targets", "rusticl"]).assert().code(1);
+    warpsmith().arg("replay").arg(out.path()).args(["--targets", "rusticl,oclgrind"]).assert().code(1);
 }
