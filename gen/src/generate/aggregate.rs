@@ -128,7 +128,9 @@ impl Builder<'_, '_> {
         let (in_kernel, is_flat) =
             (self.setting.calls == 0, matches!(&ty, Type::Array(element, _) if element.numeric().is_some()));
         let variable = match self.dice.below(8) {
+            // Some floats have no literal, and `as_float` is not a constant expression.
             5 if self.program.is_plain(&ty)
+                && (self.is_glsl() || !self.program.holds_floats(&ty))
                 && self.swarm.has("memory:table")
                 && tables(&self.program) < MOST_TABLES / 2 =>
             {

@@ -71,7 +71,8 @@ fn grid(config: &Config, profile: Profile, scale: Scale, dice: &mut Dice) -> Gri
         (_, Profile::Memory | Profile::Barrier) => 32,
         _ => 96,
     };
-    let flat = [8, 16, 1, 2, 3, 4, 7, 16, 17, 32, 32, 48, 64, 128].map(|x| [x, 1, 1]);
+    // Some drivers take no more than 32 in a group, whatever the device reports.
+    let flat = [8, 16, 1, 2, 3, 4, 7, 8, 16, 16, 17, 24, 32, 32, 32, 32, 48, 64, 128].map(|x| [x, 1, 1]);
     let boxes = [[4, 4, 1], [8, 2, 1], [3, 5, 1], [1, 8, 1], [16, 2, 1], [2, 2, 2], [4, 2, 3], [1, 1, 4]];
     let local = match (subgroup, dice.one_in(if profile == Profile::Barrier { 3 } else { 8 })) {
         (Some(size), _) => [size * dice.pick(&[1, 1, 2, 3, 4]), 1, 1],

@@ -31,7 +31,7 @@ fn programs_are_defined_by_construction_and_cover_the_language() {
                 assert!(matches!(why, Undefined::Runaway | Undefined::Unguarded), "{language} {seed}: {why}")
             };
             let program = generate_noting(&bytes_of_seed(seed), &config(language, None), &mut discarded);
-            assert!(program.is_well_scoped(), "{language} {seed}");
+            assert!(program.is_well_scoped() && program.is_well_typed(), "{language} {seed}");
             let lowered = program.lower();
             counts = [counts[0] + lowered.outputs, counts[1] + lowered.outputs_checked];
             exercised.extend(lowered.exercised);

@@ -3,6 +3,7 @@
 //! A well-typed program may still be undefined. The reference (`eval`) says where, and
 //! [`Program::settle`] writes guards in those places and no others.
 
+mod check;
 mod constructs;
 mod expr;
 mod layout;

@@ -69,7 +69,7 @@ impl Reducer<'_> {
     }
 
     fn tidied(&self, mut program: Program) -> Program {
-        if self.sweeps {
+        if self.sweeps && program.is_well_typed() {
             sweep(&mut program)
         } else {
             program.prune()
@@ -79,7 +79,10 @@ impl Reducer<'_> {
 
     /// The case of a candidate that is smaller, defined, and still has something to show.
     fn worth_trying(&self, candidate: &Program) -> Option<Lowered> {
-        (candidate.is_well_scoped() && weight::of(candidate) < weight::of(&self.best)).then_some(())?;
+        (candidate.is_well_scoped()
+            && candidate.is_well_typed()
+            && weight::of(candidate) < weight::of(&self.best))
+        .then_some(())?;
         candidate.try_lower().ok().filter(|lowered| lowered.outputs > 0)
     }
 

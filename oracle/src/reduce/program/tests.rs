@@ -66,7 +66,11 @@ fn every_kind_of_program_stays_defined_as_it_shrinks() {
     ];
     for (language, profile, words) in kinds {
         for program in reduced(language, profile, words) {
-            assert!(program.is_well_scoped() && lines(&program) <= 20, "{}", program.lower().case.source);
+            assert!(
+                program.is_well_scoped() && program.is_well_typed() && lines(&program) <= 20,
+                "{}",
+                program.lower().case.source
+            );
             assert!(!edit::stmts(&program).iter().any(|stmt| matches!(stmt, Stmt::Switch(..))));
         }
     }

@@ -58,7 +58,7 @@ impl Narrowing {
             .filter_map(|stmt| stmt.place())
             .chain(exprs(program).into_iter().filter_map(Expr::place));
         if places.any(|place| {
-            holds(&program.type_of_root(&place.root))
+            (holds(&program.type_of_root(&place.root)) || holds(&program.type_of_place(place)))
                 && !(place.path.is_empty() && place.variable().is_some())
         }) {
             return None;
@@ -111,7 +111,11 @@ impl Narrowing {
             Expr::Construct(Type::Numeric(ty), parts) if parts.len() == 1 && self.applies(*ty) => {
                 *ty = self.numeric(*ty)
             }
-            Expr::Swizzle(_, components) if !operand_touches => *components = self.components(components),
+            Expr::Swizzle(_, components)
+                if !operand_touches && components.len() == usize::from(self.from) =>
+            {
+                *components = self.components(components)
+            }
             Expr::Load(_) | Expr::Choose(_) | Expr::Call(..) | Expr::Subgroup(..) => {}
             _ => return None,
         }
