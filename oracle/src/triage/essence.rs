@@ -222,7 +222,12 @@ impl Essence {
 
     /// `mad_sat on long`, `a barrier with a loop`.
     pub fn subject(&self) -> String {
-        let names = self.operations.iter().map(|operation| operation.name().replace(".float", "")).join(", ");
+        let names = self
+            .operations
+            .iter()
+            .take(NAMED + 1)
+            .map(|operation| operation.name().replace(".float", ""))
+            .join(", ");
         let operations = self.ty.as_ref().map(|ty| format!("{names} on {ty}"));
         let parts = operations
             .into_iter()

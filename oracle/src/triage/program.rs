@@ -18,6 +18,9 @@ const REDUCTIONS: usize = 3;
 /// The most wrong outputs of one pack that are looked into.
 const OUTPUTS: usize = 16;
 
+/// The most bytes of a kernel that is called a hang. A larger one may only be slow to compile.
+const LARGEST_HANG: usize = 1500;
+
 pub fn triage(
     lab: &Lab,
     program: &Program,
@@ -152,6 +155,10 @@ impl Inquiry<'_> {
         };
         if let Some(fault) = self.relevant().into_iter().find(is_same) {
             self.results.push(Triaged::Duplicate(fault.signature.id()));
+            return Ok(());
+        }
+        if self.verdict == Verdict::Hang && lowered.case.source.len() > LARGEST_HANG {
+            self.results.push(Triaged::Unconfirmed);
             return Ok(());
         }
         let subject = essence.subject();
