@@ -22,7 +22,9 @@ const FULL_SHARE: u16 = 100;
 fn defaults(target: &TargetInfo) -> (u8, u16) {
     match target.api {
         Api::OpenCl if is_interpreter(target) => (4, 25),
-        Api::OpenCl if target.runs => (16, FULL_SHARE),
+        // Its compile time grows much faster than the kernel.
+        Api::OpenCl if target.id.family() == "rusticl" => (5, FULL_SHARE),
+        Api::OpenCl if target.runs => (12, FULL_SHARE),
         Api::OpenCl => (16, 25),
         Api::Vulkan if target.runs => (6, FULL_SHARE),
         Api::Vulkan => (8, 25),
@@ -73,7 +75,7 @@ mod tests {
     fn the_longest_prefix_overrides_the_default() {
         let tuning: Tuning = toml::from_str("bodies = { pocl = 2, 'pocl-7' = 32 }\nshare.pocl = 50").unwrap();
         let bodies = ["pocl-3.1", "pocl-7.1", "rusticl-22.3"].map(|id| tuning.bodies(&target(id)));
-        assert_eq!(bodies, [2, 32, 16]);
+        assert_eq!(bodies, [2, 32, 5]);
         let shares = ["pocl-3.1", "oclgrind-21.10", "rusticl-22.3"].map(|id| tuning.share(&target(id)));
         assert_eq!(shares, [0.5, 0.25, 1.0]);
     }
