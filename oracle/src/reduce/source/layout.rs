@@ -51,12 +51,21 @@ fn are_joined(before: &Token, token: &Token) -> bool {
         || (is_any(token, &["(", "[", "."]) && (is_name || is_any(before, &[")", "]"])))
 }
 
+/// What a brace opens.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Brace {
+    Block,
+    /// The members of a type, after which a name may follow on the same line.
+    Members,
+    /// An initializer or an empty block, which stays on its line.
+    Inline,
+}
+
 #[derive(Default)]
 struct Page<'a> {
     text: Vec<u8>,
     line: Vec<Token<'a>>,
-    /// For each open brace, whether it opens an initializer, which stays on its line.
-    braces: Vec<bool>,
+    braces: Vec<Brace>,
     parentheses: usize,
 }
 
@@ -83,7 +92,7 @@ impl<'a> Page<'a> {
     }
 
     fn token(&mut self, token: &Token<'a>, next: Option<&Token>) {
-        let in_initializer = self.braces.last() == Some(&true);
+        let in_initializer = self.braces.last() == Some(&Brace::Inline);
         let next_is = |texts: &[&str]| next.is_some_and(|next| is_any(next, texts));
         if token.is("}") && !in_initializer {
             self.end_line();
@@ -97,15 +106,27 @@ impl<'a> Page<'a> {
                     || (self.line.iter().any(|it| it.is("="))
                         && !self.line.iter().any(|it| is_any(it, &["for", "if", "while"])));
                 let stays = in_initializer || is_value || self.parentheses > 0 || next_is(&["}"]);
+                let is_type = self
+                    .line
+                    .iter()
+                    .rev()
+                    .nth(1)
+                    .is_some_and(|it| it.kind == TokenKind::Word && !is_any(it, &["else", "do"]));
                 if !stays {
                     self.end_line();
                 }
-                self.braces.push(stays);
+                self.braces.push(if stays {
+                    Brace::Inline
+                } else if is_type {
+                    Brace::Members
+                } else {
+                    Brace::Block
+                });
             }
             [b'}'] => {
-                self.braces.pop();
+                let closes_type = self.braces.pop() == Some(Brace::Members);
                 let is_empty_block = self.line.len() > 1 && self.line[self.line.len() - 2].is("{");
-                let closes_type = next.is_some_and(|next| next.kind == TokenKind::Word && !next.starts_line);
+
                 if (!in_initializer || is_empty_block) && !closes_type && !next_is(&[";", ",", ")", "else"]) {
                     self.end_line();
                 }

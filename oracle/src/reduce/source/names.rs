@@ -4,6 +4,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
+use warpsmith_gen::Case;
 use warpsmith_gen::syntax::{Kind, Node, Role, Token, TokenKind, Tree};
 
 /// Where each word is written, in the code and in directives.
@@ -97,6 +98,21 @@ pub fn parameters(function: Node<'_>) -> Vec<Node<'_>> {
         std::iter::successors(function.child(Role::Declarator), |node| node.child(Role::Declarator));
     let list = declarators.filter_map(|declarator| declarator.child(Role::Parameters)).next();
     list.into_iter().flat_map(Node::children).collect()
+}
+
+/// Whether a source parses, and none of its functions leaves a type to be assumed, as compilers
+/// still allow without a word.
+pub fn is_well_formed(case: &Case) -> bool {
+    let is_typed = |parameter: &Node| parameter.tokens().len() > 1 || has_word(parameter.tokens(), &["void"]);
+    let is_modern = |item: Node| match item.kind() {
+        Kind::Function => {
+            let has_list = item.subtree().any(|node| node.kind() == Kind::Parameters);
+            has_list && item.child(Role::Type).is_some() && parameters(item).iter().all(is_typed)
+        }
+        kind => kind != Kind::Block,
+    };
+    let tree = Tree::of(case);
+    !tree.root().has_error() && tree.root().children().all(is_modern)
 }
 
 /// Each call of the function called `name`, with its arguments.

@@ -6,14 +6,26 @@ use std::thread;
 
 use itertools::Itertools;
 use warpsmith_gen::Case;
-use warpsmith_gen::syntax::Tree;
 
 use super::edit::{Edit, Weight, apply};
 use super::goal::{Goal, Scrutiny};
-use super::passes::Pass;
+use super::names::is_well_formed;
+use super::passes::{Pass, unused};
 use super::witness::Witness;
 use super::{Effort, Step, layout};
 use crate::Error;
+
+/// What a sweep does besides trying each chunk.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Manner {
+    Plain,
+    /// It tries the first chunk only.
+    Leading,
+    /// It removes unused functions after each success.
+    Pruning,
+    /// It skips candidates that do not parse.
+    Careful,
+}
 
 pub struct Search<'a> {
     pub goal: Goal<'a>,
@@ -79,12 +91,13 @@ impl<'a> Search<'a> {
         let steps = self.history.len();
         for pass in passes {
             match *pass {
-                Pass::Single(propose) => self.sweep(&propose, 1)?,
-                Pass::Bulk(propose) => self.bisect(&propose)?,
+                Pass::Single(propose) => self.sweep(&propose, 1, Manner::Careful)?,
+                Pass::Bulk(propose) => self.bisect(&propose, Manner::Plain)?,
+                Pass::Leading(propose) => self.bisect(&propose, Manner::Leading)?,
                 Pass::Layered(propose) => {
                     let mut depth = 0;
                     while !self.is_spent() && propose(self.best(), depth).is_some() {
-                        self.bisect(&|case| propose(case, depth).unwrap_or_default())?;
+                        self.bisect(&|case| propose(case, depth).unwrap_or_default(), Manner::Pruning)?;
                         depth += 1;
                     }
                 }
@@ -93,10 +106,10 @@ impl<'a> Search<'a> {
         Ok(self.history.len() > steps)
     }
 
-    fn bisect(&mut self, propose: &dyn Fn(&Case) -> Vec<Edit>) -> Result<(), Error> {
+    fn bisect(&mut self, propose: &dyn Fn(&Case) -> Vec<Edit>, manner: Manner) -> Result<(), Error> {
         let mut chunk = propose(self.best()).len();
         while chunk > 0 {
-            self.sweep(propose, chunk)?;
+            self.sweep(propose, chunk, manner)?;
             chunk = if chunk == 1 { 0 } else { chunk.div_ceil(2) };
         }
         Ok(())
@@ -104,32 +117,53 @@ impl<'a> Search<'a> {
 
     /// Goes through a pass's edits `chunk` at a time. After a success the pass is asked again, and
     /// the sweep goes on from the same place in the new list.
-    fn sweep(&mut self, propose: &dyn Fn(&Case) -> Vec<Edit>, chunk: usize) -> Result<(), Error> {
+    fn sweep(
+        &mut self,
+        propose: &dyn Fn(&Case) -> Vec<Edit>,
+        chunk: usize,
+        manner: Manner,
+    ) -> Result<(), Error> {
         let (mut edits, mut next) = (propose(self.best()), 0);
         while next < edits.len() && !self.is_spent() {
             self.goal.heed_stop()?;
-            let (weight, must_parse) = (Weight::of(self.best()), self.must_parse());
-            let is_hopeful = |candidate: &Case| {
-                Weight::of(candidate) < weight
-                    && !self.refused.contains(&digest(candidate))
-                    && self.goal.admits(self.best(), candidate)
-                    && !(must_parse && Tree::of(candidate).root().has_error())
-            };
-            let starts = (next..edits.len()).step_by(chunk);
+            let end = if manner == Manner::Leading { 1 } else { edits.len() };
+            let starts = (next..end).step_by(chunk);
             let candidates = starts.map(|at| (at, self.candidate(&edits[at..edits.len().min(at + chunk)])));
-            let hopeful = candidates.filter(|(_, candidate)| is_hopeful(candidate));
+            let (weight, must_parse) =
+                (Weight::of(self.best()), manner == Manner::Careful && self.must_parse());
+            let hopeful = candidates
+                .filter(|(_, it)| self.is_hopeful(it, weight) && (!must_parse || is_well_formed(it)));
             let (starts, batch): (Vec<_>, Vec<_>) = hopeful.take(self.effort.jobs.get()).unzip();
-            match self.try_each(batch)? {
-                Some(winner) => (edits, next) = (propose(self.best()), starts[winner]),
-                None => next = starts.last().map_or(usize::MAX, |last| last + chunk),
+            let Some(winner) = self.try_each(batch)? else {
+                next = starts.last().map_or(usize::MAX, |last| last + chunk);
+                continue;
+            };
+            if manner == Manner::Pruning {
+                self.prune()?;
             }
+            (edits, next) = (propose(self.best()), starts[winner]);
         }
         Ok(())
     }
 
+    /// Drops the functions that have lost their callers, before any time goes on their statements.
+    fn prune(&mut self) -> Result<(), Error> {
+        let candidate = self.candidate(&unused::functions(self.best()));
+        if self.is_hopeful(&candidate, Weight::of(self.best())) {
+            self.try_each(vec![candidate])?;
+        }
+        Ok(())
+    }
+
+    fn is_hopeful(&self, candidate: &Case, to_beat: Weight) -> bool {
+        !self.refused.contains(&digest(candidate))
+            && Weight::of(candidate) < to_beat
+            && self.goal.admits(self.best(), candidate)
+    }
+
     /// A syntax error can be told without a compiler, and no witness would accept one.
     fn must_parse(&self) -> bool {
-        self.goal.witnesses.iter().any(Witness::accepts) && !Tree::of(self.best()).root().has_error()
+        self.goal.witnesses.iter().any(Witness::accepts) && is_well_formed(self.best())
     }
 
     fn candidate(&self, edits: &[Edit]) -> Case {

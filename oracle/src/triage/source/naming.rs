@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
-use warpsmith_gen::syntax::{Kind, Tree};
+use warpsmith_gen::syntax::{Kind, Role, Tree};
 use warpsmith_gen::{Case, corpus};
 
 use crate::diagnostic::{Severity, normalise};
@@ -85,7 +85,16 @@ fn seed_is_right(lab: &Lab, case: &Case, attempt: &Attempt) -> Result<bool, Erro
 pub fn wrong_value(case: &Case) -> String {
     let tree = Tree::of(case);
     let called = tree.nodes().filter(|node| node.kind() == Kind::Call).map(|call| &call.tokens()[0].text);
-    let called = called.map(|name| String::from_utf8_lossy(name)).filter(|name| !name.starts_with("get_"));
+    let own = tree
+        .root()
+        .children()
+        .filter_map(|item| item.child(Role::Declarator))
+        .map(|it| &it.tokens()[0].text)
+        .collect_vec();
+    let called = called
+        .filter(|name| !own.contains(name))
+        .map(|name| String::from_utf8_lossy(name))
+        .filter(|name| !name.starts_with("get_"));
     match called.unique().collect_vec() {
         names if (1..=MOST_NAMED).contains(&names.len()) => {
             format!("a wrong value from code that calls {}", names.join(", "))

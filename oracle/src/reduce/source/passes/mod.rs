@@ -11,6 +11,7 @@ pub mod lines;
 pub mod macros;
 pub mod options;
 pub mod parameters;
+pub mod results;
 pub mod statements;
 #[cfg(test)]
 mod tests;
@@ -27,6 +28,8 @@ pub enum Pass {
     Bulk(fn(&Case) -> Vec<Edit>),
     /// The same for each depth of nesting in turn, since an outer edit makes the inner ones needless.
     Layered(fn(&Case, usize) -> Option<Vec<Edit>>),
+    /// Each of its edits needs those before it, so only leading parts of the list are tried.
+    Leading(fn(&Case) -> Vec<Edit>),
     /// Its edits are alternatives, or seldom succeed.
     Single(fn(&Case) -> Vec<Edit>),
 }
@@ -40,6 +43,7 @@ pub const HARMLESS: &[Pass] = &[Bulk(unused::functions)];
 /// The launch comes first, since a kernel that need not run is cheaper to try and needs no guard.
 pub const COARSE: &[Pass] = &[
     Single(launch::none),
+    Leading(unused::kernels),
     Bulk(unused::declarations),
     Layered(brackets::unparsed),
     Layered(statements::delete),
@@ -58,6 +62,7 @@ pub const FINE: &[Pass] = &[
     Single(parameters::unused),
     Single(inline::functions),
     Single(inline::names),
+    Single(results::discard),
     Single(macros::each),
     Single(options::each),
 ];

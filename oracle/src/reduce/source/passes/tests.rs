@@ -81,6 +81,18 @@ fn names_and_functions_are_inlined() {
 }
 
 #[test]
+fn inlining_keeps_variables_apart() {
+    let source = "int f(int x) { int y = 1; x += y; return x; } void g(int y) { z = f(y); }";
+    offers(inline::functions, source, "void g(int y) { int x = y; int y2 = 1; x += y2; z = (x); }");
+    offers(inline::names, "int f(int y) { y += g(); return y; }", "int f(int y) { return g(); }");
+}
+
+#[test]
+fn a_result_is_discarded() {
+    offers(results::discard, "int f() { return g(); }", "void f() { g(); }");
+}
+
+#[test]
 fn a_parameter_takes_its_argument_along() {
     offers(
         parameters::unused,
@@ -144,7 +156,7 @@ proptest! {
         let case = case(&words.join(" "), "{}");
         for pass in [COARSE, FINE, LAST, &[Single(includes::inline)]].concat() {
             let edits = match pass {
-                Bulk(pass) | Single(pass) => pass(&case),
+                Bulk(pass) | Leading(pass) | Single(pass) => pass(&case),
                 Layered(pass) => (0..3).filter_map(|depth| pass(&case, depth)).flatten().collect(),
             };
             for edits in edits.chunks(1).chain([&edits[..]]) {
