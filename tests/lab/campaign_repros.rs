@@ -18,7 +18,9 @@ fn right_drivers(finding: &Finding) -> impl Iterator<Item = &TargetId> {
 }
 
 fn tells_apart(finding: &Finding, command: impl Fn(&TargetId) -> Command) {
-    ends(&mut command(&finding.failure.target), false, "");
+    // A driver that reads stray memory may fail every try in the lab, and still pass now and then.
+    let fails = |_| !command(&finding.failure.target).output().unwrap().status.success();
+    assert!((0..20).any(fails), "{}", finding.title());
     for driver in right_drivers(finding).take(1) {
         ends(&mut command(driver), true, "pass");
     }

@@ -42,8 +42,9 @@ pub fn on(lab: &Lab, subject: &Subject, target: &TargetInfo) -> Result<Retest, E
     ))
 }
 
+/// A few failures in a row do not show that a fault is steady, so the next try is taken to have passed.
 fn tries_needed(rate: ReproRate) -> u32 {
-    let passing = 1.0 - f64::from(rate.failures.max(1)) / f64::from(rate.tries.max(1));
+    let passing = 1.0 - f64::from(rate.failures.max(1)) / (f64::from(rate.tries.max(1)) + 1.0);
     (1..MOST_TRIES).find(|&tries| passing.powi(tries as i32) <= CHANCE_OF_MISSING).unwrap_or(MOST_TRIES)
 }
 
@@ -146,6 +147,6 @@ mod tests {
     fn a_flaky_fault_gets_more_tries() {
         let tries = [(5, 5), (5, 10), (1, 10), (1, 1000), (0, 0)]
             .map(|(failures, tries)| tries_needed(ReproRate { failures, tries }));
-        assert_eq!(tries, [1, 7, 44, MOST_TRIES, 1]);
+        assert_eq!(tries, [3, 8, 49, MOST_TRIES, 7]);
     }
 }
