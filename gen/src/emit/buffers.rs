@@ -146,6 +146,11 @@ impl Buffer {
         Buffer { name, writable, members, size: size.next_multiple_of(ty.size()), ty }
     }
 
+    /// Whether work-items pass values to each other through it.
+    pub fn is_shared(&self, program: &Program) -> bool {
+        self.members.iter().any(|member| program[member.variable].storage == Storage::Output(Scope::Group))
+    }
+
     /// The position among the buffer's scalars of the one at a byte offset.
     pub fn index_of(&self, offset: usize) -> usize {
         let (element, within) = (offset / self.ty.size(), offset % self.ty.size());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::buffers::{Buffer, is_arrayed};
 use super::{Emitted, Writer, literal};
 use crate::case::Constant;
-use crate::ir::{Packing, Scope, Sizes, Storage};
+use crate::ir::{Packing, Sizes, Storage};
 use crate::{Language, Scalar};
 
 impl Writer<'_> {
@@ -111,11 +111,8 @@ impl Writer<'_> {
             )
         });
         let members: Vec<_> = members.collect();
-        let is_shared = buffer
-            .members
-            .iter()
-            .any(|member| program[member.variable].storage == Storage::Output(Scope::Group));
-        let memory = match (buffer.writable, is_shared && program.shapes.is_empty()) {
+
+        let memory = match (buffer.writable, buffer.is_shared(program) && program.shapes.is_empty()) {
             (false, _) => "readonly ",
             (true, true) => "coherent ",
             (true, false) => "",

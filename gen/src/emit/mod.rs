@@ -115,8 +115,8 @@ impl Writer<'_> {
             function.parameters.iter().map(|&parameter| self.declare_variable(parameter)).collect();
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
         let result = function.result.as_ref().map_or("void".into(), |ty| self.type_name(ty));
-        let attribute = if function.never_inline { "__attribute__((noinline)) " } else { "" };
-        format!("{attribute}{result} {}({parameters})", self.names.function(id))
+
+        format!("{result} {}({parameters})", self.names.function(id))
     }
 
     fn bodies(&mut self) {

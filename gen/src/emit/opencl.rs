@@ -38,7 +38,13 @@ impl Writer<'_> {
         let parameters = buffers.list.iter().map(|buffer| {
             let space = if buffer.writable { Space::Global } else { Space::GlobalReadOnly };
             let pointer = element(&program[buffer.members[0].variable].ty).0.clone().pointer(space);
-            self.declare(&pointer, if program.options.restrict { "restrict " } else { "" }, &buffer.name)
+            // Each work-item has its own pointer, so none may be `restrict` to what others write (C99 6.7.3.1).
+            let is_shared = buffer.is_shared(program);
+            self.declare(
+                &pointer,
+                if program.options.restrict && !is_shared { "restrict " } else { "" },
+                &buffer.name,
+            )
         });
         match parameters.collect::<Vec<_>>() {
             none if none.is_empty() => "void".into(),

@@ -53,7 +53,8 @@ impl Writer<'_> {
                 (false, false) => "barrier(CLK_LOCAL_MEM_FENCE);",
                 (false, true) => "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
                 (true, false) => "barrier();",
-                (true, true) => "memoryBarrierBuffer(); barrier();",
+                // `barrier` orders only shared memory, so buffers need a release and an acquire.
+                (true, true) => "memoryBarrierBuffer(); barrier(); memoryBarrierBuffer();",
             }
             .into(),
             Stmt::Atomic { fold, place, value, per_subgroup } => {

@@ -214,16 +214,16 @@ impl<'a, 'b> Builder<'a, 'b> {
         (self.swarm.has("stmt:atomic") && (!self.is_glsl() || self.supports(Feature::CompleteGlsl)))
             .then_some(())?;
         let scalar = self.dice.pick(&[Scalar::U32, Scalar::I32]);
-        let (slots, fold) = (self.slots_of(scalar.into())?, self.dice.pick(&Fold::ALL));
+        let slots = self.slots_of(scalar.into())?;
         let (start, bins) = (self.expr(slots.ty, 0), self.size().min(4));
         self.fill(&slots, self.own(), start);
         let has_subgroups = self.supports(Feature::SubgroupArithmetic)
             && self.swarm.has("expr:subgroup")
-            && (self.is_glsl()
-                || (self.program.options.standard >= Standard::V2_0
-                    && matches!(fold, Fold::Add | Fold::Min | Fold::Max)))
+            && (self.is_glsl() || self.program.options.standard >= Standard::V2_0)
             && self.program.options.spirv != Some(crate::capabilities::SpirvVersion::V1_0);
-        let per_subgroup = has_subgroups && self.dice.one_in(2);
+        let per_subgroup = has_subgroups && !self.dice.one_in(3);
+        // OpenCL's subgroups have no bitwise reductions.
+        let fold = self.dice.pick(&Fold::ALL[..if per_subgroup && !self.is_glsl() { 3 } else { 6 }]);
         let slot = if per_subgroup { self.word(0) } else { self.bounded(bins, 1) };
         // Only the atomic is promised to wrap, so what a subgroup sums is kept small.
         let value =

@@ -117,8 +117,8 @@ impl Builder<'_, '_> {
             write(this);
         });
         (self.visible, self.matrices) = (visible, matrices);
-        let never_inline = !self.is_glsl() && self.dice.one_in(12);
-        self.program.define(Function { parameters, result, body, never_inline })
+
+        self.program.define(Function { parameters, result, body })
     }
 
     fn show_parameter(&mut self, parameter: VariableId) {

@@ -188,8 +188,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     /// The inner loop of a matrix product.
     fn tiled_product(&mut self) -> Option<()> {
-        let shape = Some(self.shape())
-            .filter(|shape| shape.c == shape.result && self.swarm.allows("coopmat:muladd"))?;
+        let shape = Some(self.shape()).filter(|_| self.swarm.allows("coopmat:muladd"))?;
         let ([a, b, c, _], rounds) = (shape.types(), self.dice.between(2, 4));
         let start = self.matrix(c, 0);
         let sum = self.bind_matrix(c, start);

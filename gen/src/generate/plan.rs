@@ -50,7 +50,9 @@ impl Plan {
         };
         if profile == Profile::Coopmat {
             let usable = |shape: &&crate::MatrixShape| {
-                shape.types().iter().all(|ty| config.capabilities.has_scalar(ty.scalar))
+                // GLSL gives a product the type of its addend.
+                shape.c == shape.result
+                    && shape.types().iter().all(|ty| config.capabilities.has_scalar(ty.scalar))
             };
             frame.shapes = config.capabilities.matrix_shapes.iter().filter(usable).copied().collect();
         }

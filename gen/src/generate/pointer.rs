@@ -100,7 +100,14 @@ impl Builder<'_, '_> {
     }
 
     pub fn vector_store(&mut self) -> Option<()> {
-        let width = self.swarm.allows("stmt:vstore").then(|| self.dice.pick(&[2, 3, 4, 8, 16]))?;
+        let width =
+            (!self.is_glsl() && self.swarm.has("stmt:vstore")).then(|| self.dice.pick(&[2, 3, 4, 8, 16]))?;
+        if self.vector_slot(None, width, true).is_none() {
+            let array = Type::from(self.integer_scalar())
+                .array(self.dice.between(width.into(), 2 * u32::from(width) + 1));
+            let value = self.value(&array, 0);
+            self.bind(value);
+        }
         let (scalar, [offset, pointer]) = self.vector_slot(None, width, true)?;
         let ty = Numeric::vector(scalar, width);
         let value = self.expr(ty, 1);

@@ -14,6 +14,7 @@ fn config(language: Language, profile: Option<Profile>) -> Config {
             Feature::Half,
             Feature::HalfIeee,
             Feature::OpenclC2,
+            Feature::OpenclC3,
             Feature::GenericAddressSpace,
             Feature::SubgroupArithmetic,
         ]);
@@ -43,6 +44,38 @@ fn programs_are_defined_by_construction_and_cover_the_language() {
         assert_eq!(missed, [], "{language}");
         assert!(counts[1] * 100 >= counts[0] * 95, "{language}: {counts:?}");
     }
+}
+
+#[test]
+fn no_buffer_that_work_items_share_is_restrict() {
+    let config = config(Language::OpenCl, Some(Profile::Barrier));
+    let programs = (0..40)
+        .map(|seed| generate(&bytes_of_seed(seed), &config))
+        .filter(|program| program.options.restrict);
+    let mut shared = 0;
+    for program in programs {
+        let source = program.lower().case.source.to_string();
+        for buffer in Buffers::of(&program).list.iter().filter(|buffer| buffer.is_shared(&program)) {
+            assert!(
+                [',', ')'].iter().any(|end| source.contains(&format!("*{}{end}", buffer.name))),
+                "{source}"
+            );
+            shared += 1;
+        }
+    }
+    assert!(shared > 0);
+}
+
+#[test]
+fn an_opencl_table_is_made_of_constant_expressions() {
+    let config = Config { bodies: 20, ..config(Language::OpenCl, Some(Profile::Memory)) };
+    let sources = (0..12).map(|seed| generate(&bytes_of_seed(seed), &config).lower().case.source.to_string());
+    let tables: Vec<String> = sources
+        .flat_map(|source| {
+            source.lines().filter(|line| line.starts_with("constant ")).map(String::from).collect::<Vec<_>>()
+        })
+        .collect();
+    assert!(!tables.is_empty() && !tables.iter().any(|table| table.contains("as_")), "{tables:?}");
 }
 
 #[test]

@@ -149,7 +149,6 @@ pub struct Function {
     pub result: Option<Type>,
     /// It uses no buffer, and in OpenCL C reaches local memory only through a pointer.
     pub body: Block,
-    pub never_inline: bool,
 }
 
 impl Grid {

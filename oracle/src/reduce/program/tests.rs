@@ -6,11 +6,10 @@ use warpsmith_gen::{Capabilities, Config, Language, Profile, bytes_of_seed, gene
 use super::*;
 
 /// Crashes on any source that holds all its words.
-struct Crashes(&'static [&'static str], usize);
+struct Crashes(&'static [&'static str]);
 
 impl Witness for Crashes {
     fn shows(&mut self, lowered: &Lowered) -> Result<Option<Sighting>, Error> {
-        self.1 += 1;
         let source = lowered.case.source.to_string();
         Ok(self.0.iter().all(|word| source.contains(word)).then(Vec::new))
     }
@@ -32,10 +31,10 @@ fn reduced(language: Language, profile: Profile, words: &'static [&'static str])
     };
     let programs = (0..200).map(|seed| generate(&bytes_of_seed(seed), &config));
     let failing = programs.filter(|program| {
-        program.variables.len() < 120 && Crashes(words, 0).shows(&program.lower()).unwrap().is_some()
+        program.variables.len() < 120 && Crashes(words).shows(&program.lower()).unwrap().is_some()
     });
     let reduced: Vec<_> =
-        failing.take(3).map(|program| reduce(program, Vec::new(), &mut Crashes(words, 0)).unwrap()).collect();
+        failing.take(3).map(|program| reduce(program, Vec::new(), &mut Crashes(words)).unwrap()).collect();
     assert_eq!(reduced.len(), 3);
     reduced
 }
@@ -74,4 +73,24 @@ fn every_kind_of_program_stays_defined_as_it_shrinks() {
             assert!(!edit::stmts(&program).iter().any(|stmt| matches!(stmt, Stmt::Switch(..))));
         }
     }
+}
+
+#[test]
+fn a_swizzled_store_is_not_narrowed_out_of_its_type() {
+    use warpsmith_gen::Scalar::U16;
+    use warpsmith_gen::ir::{Grid, Numeric, Place, Scope, Step};
+
+    let mut program = Program::new(Language::OpenCl, Grid { local: [1; 3], groups: [1; 3], subgroup: None });
+    let out = program.declare(Numeric::vector(U16, 8), Storage::Output(Scope::Item));
+    let store = |width| {
+        vec![Stmt::Assign(
+            Place::from(out).then(Step::Components(vec![4, 7])),
+            Expr::integer(Numeric::vector(U16, width), 5),
+        )]
+    };
+    program.bodies = vec![store(1)];
+    assert!(!program.is_well_typed());
+    program.bodies = vec![store(2)];
+    let reduced = reduce(program, Vec::new(), &mut Crashes(&[".s47"])).unwrap();
+    assert!(reduced.lower().case.source.to_string().contains(".s47 = (ushort2)("));
 }

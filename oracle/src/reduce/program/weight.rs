@@ -21,11 +21,8 @@ pub fn of(program: &Program) -> usize {
         };
     }
     let fields = program.records_used().into_iter().map(|record| 10 + 5 * program[record].fields.len());
-    let attributes = program
-        .functions
-        .values()
-        .map(|function| 20 * function.parameters.len() + usize::from(function.never_inline));
-    weight + fields.chain(attributes).sum::<usize>() + of_launch(program)
+    let parameters = program.functions.values().map(|function| 20 * function.parameters.len());
+    weight + fields.chain(parameters).sum::<usize>() + of_launch(program)
 }
 
 fn of_launch(program: &Program) -> usize {

@@ -40,7 +40,6 @@ fn plain_standard(program: &mut Program) {
 }
 
 fn plain_qualifiers(program: &mut Program) {
-    program.functions.values_mut().for_each(|function| function.never_inline = false);
     let qualified = program.variables.values_mut().filter(|variable| variable.storage == Storage::Volatile);
     qualified.for_each(|variable| variable.storage = Storage::Private);
 }
