@@ -118,6 +118,8 @@ pub fn fan_out(lab: &Lab, case: &Case, failed: &Attempt) -> Result<Vec<Attempt>,
         return other_modules.map(|other| attempt(other, None)).collect();
     };
     let other_drivers = lab.targets().iter().filter(|info| info.api == Api::Vulkan && info.id != *driver);
+    // A module that is under suspicion is not known to stay in bounds.
+    let other_drivers = other_drivers.filter(|info| !info.hardware);
     let mut attempts: Vec<_> = other_drivers.map(|info| attempt(module, Some(&info.id))).try_collect()?;
     let is_wrong = |attempt: &Attempt| judge_one(case, attempt).blames();
     // If the module fails everywhere, so may another: that needs a second driver's word too.

@@ -96,7 +96,10 @@ impl<'a> Chain<'a> {
             return Ok(());
         }
         // A hung GPU takes other people's work down with it.
-        let is_safe = !info.hardware || self.case.origin == Origin::Generated || self.lab.options.run_on_gpu;
+        // The reference vouches for the source, and naga is known not to keep its control flow.
+        let is_vouched = self.case.origin == Origin::Generated
+            && self.attempt.route.front_end().is_none_or(|front_end| front_end.family() != "naga");
+        let is_safe = !info.hardware || is_vouched || self.lab.options.run_on_gpu;
         job.run = info.runs && is_safe && self.case.launch.can_run();
         let answer = self.ask(target, (pool, device), self.warmth, first, job)?;
         if let Outcome::Crashed { stage: Stage::Run, .. } | Outcome::TimedOut { stage: Stage::Run } =

@@ -42,6 +42,10 @@ pub(crate) fn of_attempt(attempt: &Attempt) -> Option<Symptom> {
                 summary: format!("{cause} in {place}"),
             })
         }
+        // One fault of Oclgrind's: it does not know the intrinsics that its own optimiser makes.
+        Outcome::Crashed { cause, .. } if let Some((words, _)) = cause.split_once(": llvm.") => {
+            Some(Symptom { detail: format!("{words}: llvm"), summary: format!("dies: {cause}") })
+        }
         Outcome::Crashed { cause, .. } => worded("dies", cause.lines().next().unwrap_or_default()),
         Outcome::Rejected { .. } => {
             let error = attempt.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);

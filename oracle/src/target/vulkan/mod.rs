@@ -93,7 +93,12 @@ impl Driver {
         enter: &mut dyn FnMut(Stage),
     ) -> Result<Outcome, Failure> {
         // A user's shader that strays out of a buffer must not look like a crash of the driver.
-        let bounds = if job.case.origin == Origin::User { Bounds::Checked } else { Bounds::Unchecked };
+        // Nor may a module that its front end got wrong stray on a real GPU.
+        let bounds = if job.case.origin == Origin::User || !self.physical.is_cpu() {
+            Bounds::Checked
+        } else {
+            Bounds::Unchecked
+        };
         let device = match self.devices.entry(bounds) {
             MapEntry::Occupied(made) => made.into_mut(),
             MapEntry::Vacant(place) => {
