@@ -8,7 +8,7 @@ use std::{fs, thread};
 
 use anyhow::{Context, ensure};
 use indicatif::ProgressBar;
-use warpsmith_oracle::check::{Kernel, check};
+use warpsmith_oracle::check::Kernel;
 use warpsmith_oracle::reduce::source::{Effort, Objection, Step, reduce, token_count};
 use warpsmith_oracle::triage::source::{draft, finding};
 use warpsmith_reports::repro;
@@ -55,8 +55,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     ensure!(!is_input, "the result would replace {}; choose another --out", args.file.display());
 
     let lab = args.lab.open(args.run_on_gpu)?;
-    let checked = check(&lab, &case)?;
-    let objection = Objection::new(case, &checked.judgement, checked.attempts);
+    let objection = Objection::find(&lab, case)?;
     let objection = objection
         .with_context(|| format!("there is nothing to reduce: all is well with {}", args.file.display()))?;
 

@@ -1,11 +1,15 @@
 //! Which of a case's failures is the one to keep.
 
+use itertools::Itertools;
 use warpsmith_gen::Case;
 
 use super::Step;
 use super::probe::Probe;
-use crate::judge::{first_difference, judge_one};
-use crate::{Attempt, Judgement, Outcome, Route, Verdict};
+use crate::check::check;
+use crate::judge::{first_difference, judge, judge_one};
+use crate::{Attempt, Error, Judgement, Lab, Outcome, Route, Verdict};
+
+const RETRIES: usize = 10;
 
 /// What is wrong with a case.
 pub struct Objection {
@@ -18,8 +22,31 @@ pub struct Objection {
 }
 
 impl Objection {
+    /// What `check` objects to, if anything. A case that passes is tried again, as its fault may be flaky.
+    pub fn find(lab: &Lab, case: Case) -> Result<Option<Objection>, Error> {
+        let checked = check(lab, &case)?;
+        let (mut judgement, mut attempts) = (checked.judgement, checked.attempts);
+        let ended_well =
+            attempts.iter().positions(|it| matches!(it.outcome, Outcome::Ran(_) | Outcome::Accepted));
+        // A GPU is given a user's kernel no more often than `check` sees fit.
+        let is_software =
+            |at: &usize| lab.info(attempts[*at].route.last()).is_some_and(|info| !info.hardware);
+        let again = ended_well.filter(is_software).collect_vec().repeat(RETRIES);
+        for at in again {
+            if judgement.verdict != Verdict::Agree {
+                break;
+            }
+            let attempt = lab.attempt(&attempts[at].route, &case)?;
+            if judge_one(&case, &attempt).blames() {
+                attempts[at] = attempt;
+                judgement = judge(&case, &attempts);
+            }
+        }
+        Ok(Objection::new(case, &judgement, attempts))
+    }
+
     /// Takes the cheapest of the attempts that led to a judgement. `None` if all is well.
-    pub fn new(case: Case, judgement: &Judgement, mut attempts: Vec<Attempt>) -> Option<Objection> {
+    fn new(case: Case, judgement: &Judgement, mut attempts: Vec<Attempt>) -> Option<Objection> {
         let Judgement { verdict, culprits } = judgement;
         let is_refusal = |attempt: &Attempt| matches!(attempt.outcome, Outcome::Rejected { .. });
         let difference = first_difference(&case, &attempts).filter(|_| *verdict == Verdict::Portability);
