@@ -37,6 +37,9 @@ pub struct Description {
     /// Keeps each profile's share of the time as it starts.
     pub no_adapt: bool,
     pub fail_on_new: bool,
+    /// With a database: how long a worker may be silent before its jobs go to others.
+    #[serde(with = "humantime_serde")]
+    pub lease: Option<Duration>,
     pub(crate) tuning: Tuning,
 }
 
@@ -55,6 +58,11 @@ impl Description {
             *relative = folder.join(&relative);
         }
         Ok(description)
+    }
+
+    pub(crate) fn lease(&self) -> Result<Duration, Error> {
+        let lease = self.lease.unwrap_or(Duration::from_secs(30));
+        (1..=3600).contains(&lease.as_secs()).then_some(lease).ok_or(Error::Lease)
     }
 
     /// Whether the cases depend on the seed and the targets alone, and every failure is triaged.

@@ -42,7 +42,19 @@ pub enum Error {
     Unsuited(Profile),
     #[error("none of the targets can be given a kernel: a Vulkan driver needs a GLSL front end")]
     NoRoute,
-    #[error("--jobs must be from 1 to {0}")]
+    #[error("--db must be a URL such as postgres://user@host/database, with any special character %-escaped")]
+    DatabaseUrl,
+    #[error("cannot use the database: {0}")]
+    Database(String),
+    #[error(
+        "another campaign is running in this database; if it was killed, wait until its --lease has run out"
+    )]
+    DatabaseInUse,
+    #[error("the campaign is run by warpsmith {theirs}, and this is {ours}: install the same release")]
+    Incompatible { theirs: String, ours: String },
+    #[error("--lease must be from 1s to 1h")]
+    Lease,
+    #[error("--jobs must be from 1 to {0}, or 0 for a campaign with --db")]
     Jobs(usize),
     #[error("every target keeps dying, however long it is rested; the last said: {0}")]
     AllDead(String),

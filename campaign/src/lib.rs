@@ -12,6 +12,7 @@ mod error;
 mod findings;
 #[cfg(test)]
 mod fixtures;
+mod fleet;
 mod folder;
 mod job;
 mod latency;
@@ -31,8 +32,9 @@ mod usage;
 pub use description::Description;
 pub use error::Error;
 pub use findings::{Listed, Mark, findings, mark};
+pub use fleet::{Load, simulate_workers, work};
 pub use overview::write_report;
 pub use progress::{Event, Observer, Progress, TargetProgress};
-pub use run::run;
+pub use run::{run, run_with_workers};
 
 const LAB_VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -20,6 +20,8 @@ pub enum Event {
         reason: String,
         length: Duration,
     },
+    /// One line about the database or the workers.
+    Notice(String),
     Ended(Progress),
 }
 

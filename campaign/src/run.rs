@@ -1,20 +1,23 @@
 //! Starts a campaign, or resumes the one in its folder, and sees it to its end.
 
+use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::{panic, thread};
 
-use warpsmith_oracle::{Lab, LabOptions};
+use warpsmith_oracle::{Error as LabError, FindingId, Lab, LabOptions};
 
 use crate::coordinator::Coordinator;
 use crate::corpus::Corpus;
 use crate::crew::{self, Orders, Station};
+use crate::findings::Marked;
+use crate::fleet::{Charter, Database};
 use crate::folder::{self, Lock};
 use crate::job::JobId;
 use crate::plan::{Planner, Terms};
 use crate::queue::{LocalQueue, Queue};
-use crate::store::{Ledger, Store};
+use crate::store::{Baseline, Ledger, Store};
 use crate::threads::{SetOnDrop, wait_unless};
 use crate::{Description, Error, Listed, Observer, findings};
 
@@ -23,36 +26,88 @@ use crate::{Description, Error, Listed, Observer, findings};
 pub fn run(
     dir: &Path,
     description: &Description,
-    mut options: LabOptions,
+    options: LabOptions,
     observer: Observer,
 ) -> Result<Vec<Listed>, Error> {
-    options.targets.clone_from(&description.targets);
-    let slots = slots(description.jobs)?;
-    let corpus = Corpus::read(description)?;
-    let baseline = description.baseline.as_deref().map(findings::read_baseline).transpose()?;
-    let lab = Lab::open(options.clone())?;
+    let run = Run::new(dir, description, options, slots(description.jobs)?, observer)?;
+    let lab = Lab::open(run.options.clone())?;
     check_profile(&lab, description)?;
+    run.through(Some(lab), |_| Ok(LocalQueue::new()))
+}
 
-    let _lock = Lock::take(dir)?;
-    folder::check_room(dir)?;
-    let store = Store::open_or_create(dir)?;
-    let ledger = reopen(&store, description, &corpus)?;
-    if let Some((baseline, marks)) = &baseline {
-        store.set_baseline(baseline, marks)?;
-    }
-    let queue = LocalQueue::new();
-    let planner = Planner {
-        description,
-        seed: ledger.totals.seed,
-        fuzz_inputs: corpus.inputs.len() as u64,
-        job_length: queue.pace().job,
-        next_id: JobId { run: store.begin_run(description)?, serial: 0 },
+/// Like [`run`], and open to workers through the PostgreSQL database at `url`. This machine works
+/// too, unless it is given no jobs or has no driver.
+pub fn run_with_workers(
+    url: &str,
+    dir: &Path,
+    description: &Description,
+    options: LabOptions,
+    observer: Observer,
+) -> Result<Vec<Listed>, Error> {
+    let slots = if description.jobs == Some(0) { 0 } else { slots(description.jobs)? };
+    let (run, lease) = (Run::new(dir, description, options, slots, observer)?, description.lease()?);
+    let database = Database::reach(url, &run.options.stop, observer)?;
+    let lab = match (slots > 0).then(|| Lab::open(run.options.clone())) {
+        None | Some(Err(LabError::NoDriver)) => None,
+        Some(lab) => Some(lab?),
     };
-    let orders =
-        Orders { options: &options, slots, queue: &queue, corpus: &corpus, tuning: &description.tuning };
-    let coordinator = Coordinator::new(dir, &store, ledger, &queue, planner, observer);
-    let ledger = conduct(coordinator, Some(lab), &orders)?;
-    findings::list(&store, &ledger, &ledger.findings)
+    run.through(lab, |identity| {
+        let (tuning, corpus) = (description.tuning.clone(), run.corpus.clone());
+        database.host(Charter { identity: identity.into(), lease, tuning, corpus })
+    })
+}
+
+/// A run whose inputs have been read, and which has not yet touched its folder.
+struct Run<'a> {
+    dir: &'a Path,
+    description: &'a Description,
+    options: LabOptions,
+    slots: usize,
+    observer: Observer<'a>,
+    corpus: Corpus,
+    baseline: Option<(Baseline, BTreeMap<FindingId, Marked>)>,
+}
+
+impl<'a> Run<'a> {
+    fn new(
+        dir: &'a Path,
+        description: &'a Description,
+        options: LabOptions,
+        slots: usize,
+        observer: Observer<'a>,
+    ) -> Result<Run<'a>, Error> {
+        let options = LabOptions { targets: description.targets.clone(), ..options };
+        let baseline = description.baseline.as_deref().map(findings::read_baseline).transpose()?;
+        Ok(Run { dir, description, options, slots, observer, corpus: Corpus::read(description)?, baseline })
+    }
+
+    /// Runs it through the queue that `open_queue` gives for the campaign's identity.
+    fn through<Q: Queue>(
+        &self,
+        lab: Option<Lab>,
+        open_queue: impl FnOnce(&str) -> Result<Q, Error>,
+    ) -> Result<Vec<Listed>, Error> {
+        let Run { dir, description, slots, observer, ref options, ref corpus, .. } = *self;
+        let _lock = Lock::take(dir)?;
+        folder::check_room(dir)?;
+        let store = Store::open_or_create(dir)?;
+        let ledger = reopen(&store, description, corpus)?;
+        store.save(&ledger, ledger.lanes.keys())?;
+        if let Some((baseline, marks)) = &self.baseline {
+            store.set_baseline(baseline, marks)?;
+        }
+        let queue = &open_queue(&ledger.totals.identity)?;
+        let planner = Planner {
+            description,
+            seed: ledger.totals.seed,
+            fuzz_inputs: corpus.inputs.len() as u64,
+            job_length: queue.pace().job,
+            next_id: JobId { run: store.begin_run(description)?, serial: 0 },
+        };
+        let orders = Orders { options, slots, queue, corpus, tuning: &description.tuning };
+        let ledger = conduct(Coordinator::new(dir, &store, ledger, queue, planner, observer), lab, &orders)?;
+        findings::list(&store, &ledger, &ledger.findings)
+    }
 }
 
 /// One for each core, unless a number is given.
@@ -99,11 +154,7 @@ pub(crate) fn random() -> u64 {
 
 /// Runs the coordinator on this thread, beside the clock and this machine's crew. Whichever ends
 /// first stops the others, and what has been reported by then is saved even after an error.
-pub(crate) fn conduct(
-    mut coordinator: Coordinator,
-    lab: Option<Lab>,
-    orders: &Orders,
-) -> Result<Ledger, Error> {
+fn conduct(mut coordinator: Coordinator, lab: Option<Lab>, orders: &Orders) -> Result<Ledger, Error> {
     let stop = &*orders.options.stop;
     coordinator.resume()?;
     let worked = thread::scope(|scope| {

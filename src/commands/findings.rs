@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use warpsmith_campaign::Listed;
 
+use super::messages::printable;
 use crate::Status;
 
 #[derive(clap::Args)]
@@ -41,9 +42,4 @@ pub fn print(dir: &Path, findings: &[Listed]) -> io::Result<()> {
     }
     let [repros, page] = ["findings", "report.html"].map(|name| dir.join(name));
     writeln!(out, "Repro folders are in {}, and the report is {}.", repros.display(), page.display())
-}
-
-/// Keeps a driver's words, or a user's, from breaking the line or steering the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }

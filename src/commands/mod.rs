@@ -16,6 +16,8 @@ mod mutate;
 mod reduce;
 mod replay;
 mod report;
+mod watch;
+mod worker;
 
 use crate::Status;
 
@@ -47,6 +49,8 @@ pub enum Command {
     Mark(mark::Args),
     /// Writes a campaign's report.html again
     Report(report::Args),
+    /// Lends this machine's targets to a campaign that was started with --db
+    Worker(worker::Args),
     /// Prints a completion script for a shell
     Completions(completions::Args),
     /// Holds one driver on behalf of another warpsmith process
@@ -69,6 +73,7 @@ impl Command {
             Command::Findings(args) => findings::run(args),
             Command::Mark(args) => mark::run(args),
             Command::Report(args) => report::run(args),
+            Command::Worker(args) => worker::run(args),
             Command::Completions(args) => completions::run(args),
             Command::Drivers(args) => drivers::run(args),
             Command::Serve => Ok(warpsmith_oracle::worker::serve().map(|()| Status::NothingToObject)?),

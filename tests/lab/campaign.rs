@@ -72,7 +72,7 @@ pub fn findings(out: &Path) -> Vec<Value> {
 }
 
 /// Declares one compiler that accepts whatever it is given, at no cost.
-fn lenient(folder: &Path) -> std::path::PathBuf {
+pub fn lenient(folder: &Path) -> std::path::PathBuf {
     declare_only(folder, "[[target]]\nname = 'lenient'\ncommand = ['true', '{source}']\n")
 }
 

@@ -7,6 +7,7 @@ mod drivers;
 mod explain;
 mod generated;
 mod import;
+mod fleet;
 mod known_cases;
 mod mutants;
 mod no_false_alarms;

@@ -60,7 +60,7 @@ impl<'a> Coordinator<'a> {
             queue,
             planner,
             observer,
-            unsaved: ledger.lanes.keys().cloned().collect(),
+            unsaved: BTreeSet::new(),
             ledger,
             rosters: Vec::new(),
             last_manned: BTreeMap::new(),
@@ -74,7 +74,6 @@ impl<'a> Coordinator<'a> {
 
     /// Takes up where the last run ended. Crews may start once this returns.
     pub fn resume(&mut self) -> Result<(), Error> {
-        self.save()?;
         book::export_missing(self.store, self.dir, &self.ledger)?;
         self.queue.publish(self.ledger.findings.iter().map(|entry| entry.fault.clone()).collect())?;
         self.ledger.lanes.values().try_for_each(|lane| self.queue.offer(&lane.open))

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use warpsmith_campaign::{Event, Progress, TargetProgress};
 
-use crate::commands::findings::printable;
+use super::messages::printable;
 
 const PLAIN_LINE_EVERY: Duration = Duration::from_secs(15);
 
@@ -48,6 +48,7 @@ impl Watch {
             Event::Rested { target, reason, length } => {
                 self.say(&printable(&format!("resting {target} for {}: {reason}", clock(length))));
             }
+            Event::Notice(notice) => self.say(&printable(&notice)),
             Event::Ended(progress) => {
                 self.live.finish_and_clear();
                 self.say(&table(&progress));

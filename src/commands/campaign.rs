@@ -1,7 +1,5 @@
 //! `warpsmith campaign`
 
-mod watch;
-
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -10,6 +8,7 @@ use warpsmith_gen::Profile;
 
 use super::findings;
 use super::lab_args::{LabArgs, positive_duration};
+use super::watch::Watch;
 use crate::Status;
 
 #[derive(clap::Args)]
@@ -50,15 +49,24 @@ pub struct Args {
     /// A TOML file with these flags as its keys. A flag overrides it
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Opens the campaign to workers through this PostgreSQL database
+    #[arg(long, value_name = "URL")]
+    db: Option<String>,
+    /// With --db: how long a worker may be silent before its jobs go to others [default: 30s]
+    #[arg(long, value_name = "DURATION", value_parser = positive_duration)]
+    lease: Option<Duration>,
     #[command(flatten)]
     lab: LabArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let description = args.description()?;
-    let watch = watch::Watch::new();
-    let found =
-        warpsmith_campaign::run(&args.out, &description, args.lab.options()?, &|event| watch.show(event))?;
+    let watch = Watch::new();
+    let (options, observer) = (args.lab.options()?, |event| watch.show(event));
+    let found = match &args.db {
+        None => warpsmith_campaign::run(&args.out, &description, options, &observer)?,
+        Some(url) => warpsmith_campaign::run_with_workers(url, &args.out, &description, options, &observer)?,
+    };
     findings::print(&args.out, &found)?;
     let objects = description.fail_on_new && found.iter().any(Listed::needs_attention);
     Ok(if objects { Status::Objects } else { Status::NothingToObject })
@@ -68,6 +76,7 @@ impl Args {
     fn description(&self) -> anyhow::Result<Description> {
         let mut file = self.config.as_deref().map(Description::read).transpose()?.unwrap_or_default();
         file.duration = self.duration.or(file.duration);
+        file.lease = self.lease.or(file.lease);
         file.cases = self.cases.or(file.cases);
         file.seed = self.seed.or(file.seed);
         file.jobs = self.jobs.or(file.jobs);

@@ -1,0 +1,155 @@
+//! Simulated workers, to measure how many a database and a coordinator can carry. Each has its own
+//! connection and sends what a real worker would, but sleeps where that would compile.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use warpsmith_gen::{Capabilities, Language, Profile, all_constructs};
+use warpsmith_oracle::{Api, TargetId, TargetInfo};
+
+use super::Database;
+use crate::job::{Job, LaneId, Offer, Work};
+use crate::latency::Latency;
+use crate::queue::{Phase, Queue, Report, Roster};
+use crate::tally::{Effort, Tally, Usage};
+use crate::{Error, Observer};
+
+const TARGETS: usize = 16;
+const TARGETS_EACH: usize = 4;
+const CASE: Duration = Duration::from_millis(100);
+/// Workers start this far apart, as no real fleet starts at one instant.
+const STAGGER: Duration = Duration::from_millis(5);
+
+/// What the workers met with, once the last had had time to get going.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Load {
+    pub workers: usize,
+    pub jobs_per_second: f64,
+    /// The share of their time that they had work, rather than waiting for the database or for a job.
+    pub busy: f64,
+    /// The median, the 99th percentile and the longest time from one job's end to the next one's start.
+    pub gap_ms: [u128; 3],
+}
+
+#[derive(Default)]
+struct Log {
+    busy: Duration,
+    idle: Duration,
+    gaps: Latency,
+}
+
+/// Lends `workers` simulated workers to the running campaign for `length`, after a warm-up.
+#[doc(hidden)]
+pub fn simulate_workers(
+    url: &str,
+    workers: usize,
+    length: Duration,
+    stop: &AtomicBool,
+    observer: Observer,
+) -> Result<Load, Error> {
+    let (_, scout) = Database::reach(url, stop, observer)?.join()?;
+    let warm = Instant::now() + STAGGER * workers as u32 + scout.pace().job * 3;
+    let tally = typical_tally();
+    let logs = thread::scope(|scope| {
+        let start = |number| {
+            thread::sleep(STAGGER);
+            let tally = &tally;
+            scope.spawn(move || {
+                let (_, queue) = Database::reach(url, stop, observer)?.join()?;
+                pretend(&queue, number, tally, warm..warm + length, stop)
+            })
+        };
+        let threads: Vec<_> = (0..workers).map(start).collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().expect("a simulated worker does not panic"))
+            .collect::<Result<Vec<_>, _>>()
+    })?;
+    let mut all = Log::default();
+    for log in logs {
+        (all.busy, all.idle) = (all.busy + log.busy, all.idle + log.idle);
+        all.gaps.add(&log.gaps);
+    }
+    let time = (all.busy + all.idle).as_secs_f64();
+    Ok(Load {
+        workers,
+        jobs_per_second: all.gaps.count() as f64 * workers as f64 / time,
+        busy: all.busy.as_secs_f64() / time,
+        gap_ms: all.gaps.landmarks().map(|gap| gap.as_millis()),
+    })
+}
+
+fn pretend(
+    queue: &impl Queue,
+    number: usize,
+    tally: &Tally,
+    window: std::ops::Range<Instant>,
+    stop: &AtomicBool,
+) -> Result<Log, Error> {
+    let offers: Vec<_> = (number..number + TARGETS_EACH).map(|target| offer(target % TARGETS)).collect();
+    let mut lanes: Vec<_> = offers.iter().map(|offer| LaneId::of(&offer.target)).collect();
+    let roster = Roster { slots: 1, ready: lanes.iter().cloned().collect(), backlog: 0 };
+    queue.post(Report::Joined(offers))?;
+    let over = AtomicBool::new(false);
+    let is_over =
+        || over.load(Ordering::Relaxed) || stop.load(Ordering::Relaxed) || Instant::now() > window.end;
+    let (mut log, mut free_since) = (Log::default(), Instant::now());
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            while !is_over() && matches!(queue.attend(roster.clone()), Ok(Phase::Running)) {
+                thread::sleep(queue.pace().heartbeat);
+            }
+            over.store(true, Ordering::Relaxed);
+        });
+        while !is_over() {
+            lanes.rotate_left(1);
+            let Some(Job { id, lane, work: Work::Cases(batch) }) = queue.lease(&lanes)? else {
+                thread::sleep(queue.pace().heartbeat / 2);
+                continue;
+            };
+            let (start, cases) = (Instant::now(), batch.cases());
+            thread::sleep(CASE * cases as u32);
+            if window.contains(&start) {
+                log.gaps.record(start - free_since);
+                (log.busy, log.idle) = (log.busy + start.elapsed(), log.idle + (start - free_since));
+            }
+            free_since = Instant::now();
+            let effort = batch
+                .config
+                .profile
+                .map(|profile| (profile, Effort { cases, seconds: start.elapsed().as_secs_f64() }));
+            let tally = Box::new(Tally { cases, profiles: effort.into_iter().collect(), ..tally.clone() });
+            queue.post(Report::Worked { lane, job: Some(id), tally, usage: Usage::default() })?;
+        }
+        log.idle += window.end.min(Instant::now()).saturating_duration_since(free_since.max(window.start));
+        queue.leave().map(|()| log)
+    })
+}
+
+fn offer(number: usize) -> Offer {
+    let target = TargetInfo {
+        id: TargetId::new(format!("simulated-{number}")),
+        api: Api::OpenCl,
+        runs: true,
+        hardware: false,
+        device: "Simulated device".into(),
+        version: number.to_string(),
+        host: "simulated".into(),
+        device_uuid: None,
+        library_hash: None,
+        capabilities: Capabilities::typical(Language::OpenCl),
+        setup: Default::default(),
+    };
+    Offer { target, profiles: vec![Profile::Integer] }
+}
+
+/// As large as a real job's: it names half of all the constructs.
+fn typical_tally() -> Tally {
+    let exercised = all_constructs(Language::OpenCl).into_iter().step_by(2).map(|construct| (construct, 3));
+    let mut tally = Tally { exercised: exercised.collect(), ..Tally::default() };
+    (1..50).for_each(|step| tally.compile.record(CASE / 25 * step));
+    tally
+}
