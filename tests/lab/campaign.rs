@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -43,7 +43,7 @@ pub fn wait_for<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
         if let Some(value) = check() {
             return value;
         }
-        assert!(start.elapsed() < Duration::from_secs(600), "waited in vain for {what}");
+        assert!(start.elapsed() < Duration::from_secs(180), "waited in vain for {what}");
         sleep(Duration::from_millis(50));
     }
 }
@@ -71,16 +71,20 @@ pub fn findings(out: &Path) -> Vec<Value> {
     serde_json::from_slice(&listed.get_output().stdout).unwrap()
 }
 
-/// Declares one compiler that accepts whatever it is given, at no cost.
-pub fn lenient(folder: &Path) -> std::path::PathBuf {
-    declare_only(folder, "[[target]]\nname = 'lenient'\ncommand = ['true', '{source}']\n")
+/// A compiler that accepts whatever it is given, at no cost.
+const LENIENT: &str = "[[target]]\nname = 'lenient'\ncommand = ['true', '{source}']\n";
+
+/// Writes a targets file that declares only that compiler.
+pub fn lenient(folder: &Path) -> PathBuf {
+    declare_only(folder, LENIENT)
 }
 
 #[test]
 fn a_campaign_finds_real_faults_and_the_next_one_knows_them() {
     let folder = tempdir().unwrap();
     let [first, second] = ["first", "second"].map(|name| folder.path().join(name));
-    let flags = "--targets rusticl --profile integer --seed 1 --cases 2 --no-adapt --fail-on-new";
+    // This rusticl builds with an empty log some kernels that are owed a message.
+    let flags = "--targets rusticl --profile mutants --jobs 1 --seed 1 --cases 20 --no-adapt --fail-on-new";
     assert_eq!(campaign(&first, flags).output().unwrap().status.code(), Some(1));
     let found = findings(&first);
     for finding in &found {
@@ -91,9 +95,9 @@ fn a_campaign_finds_real_faults_and_the_next_one_knows_them() {
         assert!(first.join(finding["dir"].as_str().unwrap()).join("repro.c").is_file());
     }
     let figures = summary(&first);
-    assert_eq!(figures["cases"], 2);
+    assert_eq!(figures["cases"], 20);
     assert!(figures["cpu_seconds"].as_f64() > figures["driver_cpu_seconds"].as_f64());
-    assert!(figures["driver_cpu_seconds"].as_f64() > figures["reduction_share"].as_f64());
+    assert!((0.01..1.0).contains(&figures["reduction_share"].as_f64().unwrap()));
     assert!(figures["outputs"].as_u64() >= figures["outputs_checked"].as_u64());
 
     let id = found[0]["id"].as_str().unwrap();
@@ -180,26 +184,28 @@ fn ctrl_c_ends_a_hung_campaign_cleanly_and_until_then_the_folder_is_its_own() {
 }
 
 #[test]
-fn a_target_that_hangs_or_keeps_dying_holds_back_no_other() {
+fn a_target_that_hangs_holds_back_no_other() {
     let folder = tempdir().unwrap();
     let out = folder.path().join("out");
-    let declare = |name, fault| format!("[[target]]\nname = '{name}'\nfault = true\nenv.FAULT = '{fault}'\n");
-    let lenient = "[[target]]\nname = 'lenient'\ncommand = ['true', '{source}']\n";
-    let file = declare_only(
-        folder.path(),
-        &(declare("hung", "fault_sleep") + &declare("dying", "fault_kill") + lenient),
+    let file = declare_only(folder.path(), &format!("{FAULTY}env.FAULT = 'fault_sleep'\n{LENIENT}"));
+    let mut running = Running::start(
+        campaign(&out, "--jobs 2 --deadline 1h --profile integer --cases 12 --targets-file").arg(file),
     );
-    let mut running =
-        Running::start(campaign(&out, "--jobs 2 --deadline 1h --profile integer --targets-file").arg(file));
-    let targets = wait_for("a rest", || {
-        Some(summary(&out)["targets"].take())
-            .filter(|it| it["dying"]["rests"].as_u64() > Some(0) && it["lenient"]["cases"].as_u64() > Some(3))
-    });
+    wait_for("the other's share", || (summary(&out)["targets"]["lenient"]["cases"] == 6).then_some(()));
     running.signal("TERM");
-    assert_eq!(running.exit_code(), Some(0));
-    assert_eq!(targets["hung"]["cases"], 0);
-    assert_eq!(targets["dying"]["cases"], targets["dying"]["outcomes"]["crashed"]);
-    assert!(targets["dying"]["last_rest"].as_str().unwrap().contains("SIGKILL"));
+    assert_eq!((running.exit_code(), &summary(&out)["cases"]), (Some(0), &6.into()));
+}
+
+#[test]
+fn each_death_costs_one_case_and_a_target_that_keeps_dying_is_rested_and_retried() {
+    let folder = tempdir().unwrap();
+    let out = folder.path().join("out");
+    let file = declare_only(folder.path(), &format!("{FAULTY}env.FAULT = 'fault_kill'\n"));
+    let said =
+        succeed(campaign(&out, "--jobs 1 --profile mutants --seed 1 --cases 11 --targets-file").arg(file));
+    assert!(said.contains("resting faulty for 10s: it died on 10 cases in a row"), "{said}");
+    let target = &summary(&out)["targets"]["faulty"];
+    assert_eq!([&target["cases"], &target["outcomes"]["crashed"], &target["rests"]], [11, 11, 1]);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod explain;
 mod generated;
 mod import;
 mod fleet;
+mod import;
 mod known_cases;
 mod mutants;
 mod no_false_alarms;

@@ -61,11 +61,10 @@ impl Crew<'_> {
                 }
             })?;
             tally.cases += 1;
-        }
-        if let (Some(profile), Source::Random, 1..) = (batch.config.profile, batch.source, tally.cases) {
-            tally
-                .profiles
-                .insert(profile, Effort { cases: tally.cases, seconds: start.elapsed().as_secs_f64() });
+            if let (Some(profile), Source::Random) = (batch.config.profile, batch.source) {
+                let effort = Effort { cases: tally.cases, seconds: start.elapsed().as_secs_f64() };
+                tally.profiles.insert(profile, effort);
+            }
         }
         Ok(())
     }

@@ -161,11 +161,14 @@ impl<'a> Crew<'a> {
     }
 
     fn do_next_job(&self) -> Result<bool, Error> {
-        let mut lanes = lock(&self.rota).order(Instant::now());
+        // Held until the job is entered, or two slots could choose the same lane at once.
+        let mut rota = lock(&self.rota);
+        let mut lanes = rota.order(Instant::now());
         lanes.retain(|lane| self.station(lane).is_some_and(Station::is_ready));
         let Some(Job { id, lane, work }) = self.queue.lease(&lanes)? else { return Ok(false) };
         let (start, mut tally) = (Instant::now(), Tally::default());
-        lock(&self.rota).begin(&lane, start);
+        rota.begin(&lane, start);
+        drop(rota);
         let outcome = self.station(&lane).map_or(Ok(()), |station| match &work {
             Work::Cases(batch) => self.work_through(station, batch, &mut tally),
             Work::CrossCheck(check) => self.cross_check(station, check, &mut tally),
