@@ -17,6 +17,8 @@ const MOST_SYMPTOMS: usize = 10_000;
 
 pub(super) struct Waiting {
     pub lane: LaneId,
+    /// The lane's claim on the time, which holds for triage too.
+    share: f64,
     pub profile: Option<Profile>,
     pub failure: Failure,
     pub symptom: Symptom,
@@ -42,7 +44,7 @@ pub(super) struct Backlog {
 }
 
 impl Waiting {
-    pub fn new(lane: LaneId, profile: Option<Profile>, failure: Failure) -> Waiting {
+    pub fn new(lane: LaneId, share: f64, profile: Option<Profile>, failure: Failure) -> Waiting {
         let Failure { case, attempt, verdict, .. } = &failure;
         let hint = match (&attempt.outcome, &case.launch.label) {
             (Outcome::Crashed { cause, frames, .. }, _) => {
@@ -57,7 +59,7 @@ impl Waiting {
             _ => format!("{profile:?} {:?}", attempt.route.front_end()),
         };
         let symptom = Symptom { family: attempt.target.family().into(), verdict: *verdict, hint };
-        Waiting { lane, profile, failure, symptom }
+        Waiting { lane, share, profile, failure, symptom }
     }
 }
 
@@ -80,7 +82,7 @@ impl Backlog {
         let dropped = if alike.len() >= MOST_ALIKE {
             Some(alike[0])
         } else if self.waiting.len() > MOST_WAITING {
-            (0..self.waiting.len()).rev().max_by_key(|&at| self.staleness(&self.waiting[at].symptom))
+            (0..self.waiting.len()).rev().max_by_key(|&at| self.staleness(&self.waiting[at]))
         } else {
             None
         };
@@ -92,7 +94,7 @@ impl Backlog {
         let newest_first = self.waiting.iter().enumerate().rev();
         let free =
             newest_first.filter(|(_, it)| eligible(&it.lane) && !self.busy.contains(&it.symptom.family));
-        let (at, _) = free.min_by_key(|(_, it)| self.staleness(&it.symptom))?;
+        let (at, _) = free.min_by_key(|(_, it)| self.staleness(it))?;
         let taken = self.waiting.remove(at);
         self.claim(&taken.symptom).then_some(taken)
     }
@@ -112,9 +114,10 @@ impl Backlog {
         *fruitless = if new_faults > 0 { 0 } else { *fruitless + 1 };
     }
 
-    fn staleness(&self, symptom: &Symptom) -> Duration {
+    fn staleness(&self, Waiting { symptom, share, .. }: &Waiting) -> Duration {
         let spent = self.spent.get(&symptom.family).copied().unwrap_or_default();
-        (spent + Duration::from_secs(1)) * (self.fruitless.get(symptom).copied().unwrap_or(0) + 1)
+        (spent + Duration::from_secs(1)).div_f64(*share)
+            * (self.fruitless.get(symptom).copied().unwrap_or(0) + 1)
     }
 }
 
@@ -126,7 +129,7 @@ mod tests {
     fn waiting(target: &str, frame: &str) -> Waiting {
         let failure =
             Failure { case: case(), program: None, attempt: crash(target, frame), verdict: Verdict::Crash };
-        Waiting::new(lane_id(target), None, failure)
+        Waiting::new(lane_id(target), 1.0, None, failure)
     }
 
     #[test]

@@ -101,7 +101,12 @@ impl Crew<'_> {
         if let Some((attempt, verdict)) = failed {
             let failure =
                 Failure { case: made.case.clone(), program: made.program.clone(), attempt, verdict };
-            let waiting = Waiting::new(station.lane.clone(), batch.config.profile, failure);
+            let waiting = Waiting::new(
+                station.lane.clone(),
+                self.tuning.share(&station.target),
+                batch.config.profile,
+                failure,
+            );
             match batch.triage {
                 Triage::Every => self.triage_now(waiting, tally)?,
                 Triage::WithinBudget => self.defer(waiting, tally),

@@ -39,7 +39,10 @@ impl Crew<'_> {
         let culprit = (another_version && same_fault).then(|| station.target.id.clone());
         if verdict.blames() && culprit.is_none() {
             let failure = Failure { case: case.clone(), program: None, attempt: attempt.clone(), verdict };
-            self.defer(Waiting::new(station.lane.clone(), None, failure), tally);
+            self.defer(
+                Waiting::new(station.lane.clone(), self.tuning.share(&station.target), None, failure),
+                tally,
+            );
         }
         let on_route = route.front_end().into_iter().chain([route.last()]);
         let targets = on_route.filter_map(|id| self.lab.info(id)).cloned().collect();

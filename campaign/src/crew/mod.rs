@@ -63,6 +63,7 @@ struct Crew<'a> {
     lab: &'a Lab,
     queue: &'a dyn Queue,
     corpus: &'a Corpus,
+    tuning: &'a Tuning,
     stop: &'a AtomicBool,
     /// Set when one thread ends, so that the others end too.
     halted: AtomicBool,
@@ -86,6 +87,7 @@ impl<'a> Crew<'a> {
             lab,
             queue: orders.queue,
             corpus: orders.corpus,
+            tuning: orders.tuning,
             stop: &orders.options.stop,
             halted: AtomicBool::new(false),
             slots: orders.slots,
