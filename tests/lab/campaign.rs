@@ -74,7 +74,12 @@ pub fn findings(out: &Path) -> Vec<Value> {
 /// A compiler that accepts whatever it is given, at no cost.
 const LENIENT: &str = "[[target]]\nname = 'lenient'\ncommand = ['true', '{source}']\n";
 
-/// Writes a targets file that declares only that compiler.
+/// The command of a compiler that crashes on two common words, and otherwise warns, as most labels ask.
+pub const FRAIL: &str = r#"command = ['sh', '-c',
+    'grep -q atomic_ "$0" && kill -SEGV $$; grep -q barrier "$0" && kill -ABRT $$; echo "k.cl:1:1: warning: hm"',
+    '{source}']"#;
+
+/// Writes a targets file that declares only the lenient compiler.
 pub fn lenient(folder: &Path) -> PathBuf {
     declare_only(folder, LENIENT)
 }
@@ -255,10 +260,10 @@ fn essence(out: &Path) -> (Vec<Value>, BTreeSet<String>) {
 fn killed_at_twenty_random_moments_it_ends_as_an_undisturbed_run_does() {
     let folder = tempdir().unwrap();
     let [calm, stormy] = ["calm", "stormy"].map(|name| folder.path().join(name));
-    let file = lenient(folder.path());
+    let file = declare_only(folder.path(), &format!("[[target]]\nname = 'frail'\n{FRAIL}\n"));
     let command = |out| {
         let mut command =
-            campaign(out, "--profile mutants --seed 3 --cases 150 --no-adapt --jobs 1 --targets-file");
+            campaign(out, "--profile mutants --seed 3 --cases 30 --no-adapt --jobs 1 --targets-file");
         command.arg(&file).env("TMPDIR", folder.path()).stderr(Stdio::null());
         command
     };

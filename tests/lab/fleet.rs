@@ -9,7 +9,7 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
-use crate::campaign::{Running, campaign, findings, lenient, succeed, summary, wait_for};
+use crate::campaign::{FRAIL, Running, campaign, findings, lenient, succeed, summary, wait_for};
 use crate::support::{BINARY, FAULTY, declare_only, refusal};
 
 const PASSWORD: &str = "correct-horse";
@@ -105,13 +105,13 @@ fn assert_no_password(folder: &Path) {
 
 #[test]
 fn three_workers_outlive_a_kill_and_a_database_restart_and_every_job_counts_once() {
-    const CASES: u64 = 90;
+    const CASES: u64 = 48;
     let (server, folder) = (Server::start(), tempdir().unwrap());
     let (out, log) = (folder.path().join("out"), |name: &str| folder.path().join(format!("{name}.log")));
-    // Two versions of a compiler that accepts anything, and one that never answers.
+    // Two versions of a compiler that often crashes, and one that never answers.
     let mut workers = [
-        ("lax-1.0", "command = ['true', '{source}']"),
-        ("lax-2.0", "command = ['true', '{source}']"),
+        ("frail-1.0", FRAIL),
+        ("frail-2.0", FRAIL),
         ("stuck-1.0", "fault = true\nenv.FAULT = 'fault_sleep'"),
     ]
     .map(|(name, kind)| {
@@ -122,7 +122,7 @@ fn three_workers_outlive_a_kill_and_a_database_restart_and_every_job_counts_once
         command.args(["--deadline", "1h"]).env("TMPDIR", &home);
         start(command, log(name))
     });
-    for name in ["lax-1.0", "lax-2.0", "stuck-1.0"] {
+    for name in ["frail-1.0", "frail-2.0", "stuck-1.0"] {
         wait_for("a worker", || has_said(&log(name), "waiting for a campaign"));
     }
     let flags = format!("--profile mutants --seed 3 --cases {CASES} --no-adapt --lease 6s");
@@ -134,33 +134,26 @@ fn three_workers_outlive_a_kill_and_a_database_restart_and_every_job_counts_once
     let early = findings(&out);
     succeed(&mut server.control("stop"));
     workers[2].signal("KILL");
-    wait_for("the outage", || has_said(&log("lax-1.0"), "waiting for the database"));
+    wait_for("the outage", || has_said(&log("frail-1.0"), "waiting for the database"));
     succeed(&mut server.control("start"));
 
     assert_eq!(coordinator.exit_code(), Some(0));
     assert_eq!(workers.each_mut().map(Running::exit_code), [Some(0), Some(0), None]);
     let figures = summary(&out);
-    let cases =
-        ["lax-1.0", "lax-2.0", "stuck-1.0"].map(|name| figures["targets"][name]["cases"].as_u64().unwrap());
+    let cases = ["frail-1.0", "frail-2.0", "stuck-1.0"]
+        .map(|name| figures["targets"][name]["cases"].as_u64().unwrap());
     assert_eq!(cases, [CASES / 2, CASES / 2, 0]);
     let outcomes = figures["outcomes"].as_object().unwrap().values();
     assert_eq!(outcomes.filter_map(Value::as_u64).sum::<u64>(), CASES);
 
-    // Each worker's half, done by one undisturbed machine, must find nothing that the fleet lacks.
-    let ids = |listed: &[Value]| {
-        std::collections::BTreeSet::from_iter(listed.iter().map(|finding| finding["id"].to_string()))
-    };
-    let (found, mut expected) = (findings(&out), ids(&early));
-    for name in ["lax-1.0", "lax-2.0"] {
-        let (alone, flags) =
-            (folder.path().join(name), flags.replace(&CASES.to_string(), &(CASES / 2).to_string()));
-        succeed(campaign(&alone, &flags).arg("--targets-file").arg(alone.join("targets.toml")));
-        assert_eq!(summary(&alone)["targets"][name]["mutators"], figures["targets"][name]["mutators"]);
-        expected.extend(ids(&findings(&alone)));
-    }
-    assert_eq!((ids(&found), found.len()), (expected.clone(), expected.len()));
+    // Every failure is a hit of a finding that is still there, and has been tried on the other worker.
+    let found = findings(&out);
+    let hits: u64 = found.iter().filter_map(|finding| finding["hits"].as_u64()).sum();
+    assert_eq!([&figures["failures"]["seen"], &figures["outcomes"]["crashed"]], [hits, hits]);
+    assert!(early.iter().zip(&found).all(|(before, after)| before["id"] == after["id"]));
+    let both = serde_json::json!(["frail-1.0", "frail-2.0"]);
     assert!(
-        found.iter().all(|finding| finding["culprits"] == serde_json::json!(["lax-1.0", "lax-2.0"])),
+        found.len() >= early.len() && found.iter().all(|finding| finding["culprits"] == both),
         "{found:#?}"
     );
     assert_no_password(folder.path());
