@@ -142,7 +142,7 @@ impl Essence {
             .any(|name| present.contains(&Construct::new("coopmat", name)));
         // These are mostly how a value gets to the fault, or from it.
         let is_incidental = |structure: &Structure| match structure.0 {
-            "expr:swizzle" => !operations.is_empty(),
+            "expr:swizzle" => !operations.is_empty() || all.len() > 1,
             "coopmat:load" | "coopmat:store" => {
                 computes_matrices || present.contains(&"memory:specialized-size".into())
             }

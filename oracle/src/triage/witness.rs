@@ -1,8 +1,11 @@
 //! Asks a real target whether a program still shows a fault.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use itertools::Itertools;
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
 use warpsmith_gen::Lowered;
 
 use super::signature;
@@ -10,7 +13,7 @@ use crate::judge::judge_one;
 use crate::reduce::program::{Sighting, Witness, Wrong};
 use crate::{Attempt, Error, Lab, Outcome, Route, Verdict};
 
-/// The CPU time that one reduction may cost its target.
+/// The CPU time that one reduction may cost.
 const ALLOWANCE: Duration = Duration::from_secs(40);
 
 /// A candidate that takes this long is not worth waiting for, or if the fault is a hang, still has it.
@@ -24,7 +27,10 @@ pub struct Target<'a> {
     /// The detail of the signature, if the target says enough for one.
     detail: Option<String>,
     deadline: Duration,
+    /// By the target.
     spent: Duration,
+    /// This thread's CPU time at the start, since evaluating candidates can cost more than compiling them.
+    began: Duration,
 }
 
 impl<'a> Target<'a> {
@@ -44,8 +50,14 @@ impl<'a> Target<'a> {
             detail: detail(failed),
             deadline,
             spent: Duration::ZERO,
+            began: thread_cpu(),
         }
     }
+}
+
+fn thread_cpu() -> Duration {
+    let used = getrusage(UsageWho::RUSAGE_THREAD).map_or(0, |usage| usage.user_time().num_milliseconds());
+    Duration::from_millis(used.unsigned_abs())
 }
 
 fn detail(attempt: &Attempt) -> Option<String> {
@@ -83,6 +95,7 @@ impl Witness for Target<'_> {
     }
 
     fn is_spent(&self) -> bool {
-        self.spent > ALLOWANCE
+        self.spent + thread_cpu().saturating_sub(self.began) > ALLOWANCE
+            || self.lab.options().stop.load(Ordering::Relaxed)
     }
 }

@@ -79,7 +79,8 @@ impl Reducer<'_> {
 
     /// The case of a candidate that is smaller, defined, and still has something to show.
     fn worth_trying(&self, candidate: &Program) -> Option<Lowered> {
-        (candidate.is_well_scoped()
+        (!self.witness.is_spent()
+            && candidate.is_well_scoped()
             && candidate.is_well_typed()
             && weight::of(candidate) < weight::of(&self.best))
         .then_some(())?;
@@ -88,7 +89,7 @@ impl Reducer<'_> {
 
     /// Makes a candidate the best if it keeps the fault.
     pub(super) fn adopt(&mut self, candidate: Program) -> Result<bool, Error> {
-        let Some(lowered) = self.worth_trying(&candidate).filter(|_| !self.witness.is_spent()) else {
+        let Some(lowered) = self.worth_trying(&candidate) else {
             return Ok(false);
         };
         let Some(sighting) = self.sighting_of(&lowered)? else { return Ok(false) };

@@ -55,7 +55,7 @@ pub fn at_a_glance(case: &Case, attempt: &Attempt, verdict: Verdict) -> Symptom 
         }
         _ => match signature::of_attempt(attempt) {
             Some(symptom) => return symptom,
-            None => (format!("running {rule}"), "dies without a stack of its own".into()),
+            None => ("no stack".into(), "dies without a stack of its own".into()),
         },
     };
     Symptom { detail, summary }
