@@ -7,7 +7,7 @@ use warpsmith_oracle::judge::judge_one;
 use warpsmith_oracle::triage::{Failure, KnownFault, Triaged, triage};
 use warpsmith_oracle::{Finding, Verdict};
 
-use crate::support::{BINARY, lab, opencl, refusal, warpsmith};
+use crate::support::{BINARY, kernel, lab, opencl, refusal, warpsmith};
 
 #[test]
 fn oclgrind_and_glslang_find_no_fault_in_generated_programs() {
@@ -38,7 +38,7 @@ fn a_seed_always_gives_the_same_files() {
     }
     assert_eq!(
         (GENERATOR_VERSION, checksum(&all)),
-        (1, 0),
+        (1, 6_208_072_875_047_700_140),
         "if the generator has changed, raise its version"
     );
 }
@@ -85,4 +85,18 @@ fn a_wrong_value_is_reduced_to_a_few_lines_and_known_the_next_time() {
     assert!(
         !again.iter().any(|triaged| matches!(triaged, Triaged::Found(other) if other.id() == finding.id()))
     );
+}
+
+#[test]
+fn what_oclgrind_loses_track_of_is_not_called_undefined() {
+    let launch = r#"{"global": [1], "args": [{"type": "double", "len": 64, "fill": 1}]}"#;
+    for statement in [
+        "*(global double3 *)out = -(double3)(2.0);",
+        "vstore4(vload16(0, out).sbf40, 0, out);",
+        "vstore2(shuffle(vload2(0, out), (ulong2)(3, 293)), 0, out);",
+        "ushort bits; vstore_half(out[1], 0, (private half *)&bits); out[0] = bits;",
+    ] {
+        let case = kernel(format!("kernel void k(global double *out) {{ {statement} }}"), launch);
+        assert_eq!(lab().attempt(&opencl("oclgrind"), &case).unwrap().undefined, [""; 0], "{statement}");
+    }
 }

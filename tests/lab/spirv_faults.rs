@@ -133,7 +133,8 @@ fn assert_caught(fault: fn(&mut Editor)) {
             judge_one(&case, &altered)
         })
     });
-    assert!(verdicts.take(CASES).any(|verdict| verdict == Verdict::WrongValue));
+    let caught = verdicts.take(CASES).filter(|verdict| *verdict == Verdict::WrongValue).count();
+    assert!(caught * 2 > CASES, "{caught} of {CASES}");
 }
 
 #[test]

@@ -197,6 +197,16 @@ impl Essence {
     }
 
     pub fn detail(&self) -> String {
+        // Hardware works in 32 bits, and one slip in emulating another size shows in every operator.
+        let size = |operation: &Operation| {
+            EVERYDAY.contains(&operation.family()).then(|| operation.instance.t.bits().max(16))
+        };
+        if let (Ok(Some(bits @ (16 | 64))), []) =
+            (self.operations.iter().map(size).all_equal_value(), &self.structures[..])
+            && self.operations.iter().all(|operation| operation.instance.t.is_integer())
+        {
+            return format!("operators on {} integers", if bits == 16 { "narrow" } else { "wide" });
+        }
         Some(self.parts().iter().join(" + "))
             .filter(|detail| !detail.is_empty())
             .unwrap_or("assignment".into())
