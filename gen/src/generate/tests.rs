@@ -26,12 +26,14 @@ fn config(language: Language, profile: Option<Profile>) -> Config {
 fn programs_are_defined_by_construction_and_cover_the_language() {
     for language in LANGUAGES {
         let (mut exercised, mut counts) = (BTreeSet::new(), [0, 0]);
-        for seed in 0..100 {
+        // Cooperation has the rarest constructs, so it gets seeds of its own too.
+        for seed in 0..180 {
+            let profile = (seed >= 100).then_some(Profile::Barrier);
             // A body may run too long, or need too many guards, but it never races or strays.
             let mut discarded = |why| {
                 assert!(matches!(why, Undefined::Runaway | Undefined::Unguarded), "{language} {seed}: {why}")
             };
-            let program = generate_noting(&bytes_of_seed(seed), &config(language, None), &mut discarded);
+            let program = generate_noting(&bytes_of_seed(seed), &config(language, profile), &mut discarded);
             assert!(program.is_well_scoped() && program.is_well_typed(), "{language} {seed}");
             let lowered = program.lower();
             counts = [counts[0] + lowered.outputs, counts[1] + lowered.outputs_checked];

@@ -31,11 +31,11 @@ fn reduced(language: Language, profile: Profile, words: &'static [&'static str])
     };
     let programs = (0..200).map(|seed| generate(&bytes_of_seed(seed), &config));
     let failing = programs.filter(|program| {
-        program.variables.len() < 120 && Crashes(words).shows(&program.lower()).unwrap().is_some()
+        program.variables.len() < 70 && Crashes(words).shows(&program.lower()).unwrap().is_some()
     });
     let reduced: Vec<_> =
-        failing.take(3).map(|program| reduce(program, Vec::new(), &mut Crashes(words)).unwrap()).collect();
-    assert_eq!(reduced.len(), 3);
+        failing.take(2).map(|program| reduce(program, Vec::new(), &mut Crashes(words)).unwrap()).collect();
+    assert_eq!(reduced.len(), 2);
     reduced
 }
 

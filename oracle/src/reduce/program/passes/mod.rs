@@ -11,6 +11,7 @@ mod isolate;
 mod launch;
 mod operands;
 mod options;
+mod promote;
 mod statements;
 mod values;
 mod widths;
@@ -20,7 +21,7 @@ use crate::Error;
 
 type Pass = fn(&mut Reducer) -> Result<(), Error>;
 
-pub const ALL: [Pass; 13] = [
+pub const ALL: [Pass; 14] = [
     bodies::run,
     isolate::run,
     first_wrong::run,
@@ -33,5 +34,6 @@ pub const ALL: [Pass; 13] = [
     functions::run,
     inline::run,
     fields::run,
+    promote::run,
     options::run,
 ];
