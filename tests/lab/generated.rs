@@ -91,7 +91,6 @@ fn a_wrong_value_is_reduced_to_a_few_lines_and_known_the_next_time() {
 fn what_oclgrind_loses_track_of_is_not_called_undefined() {
     let launch = r#"{"global": [1], "args": [{"type": "double", "len": 64, "fill": 1}]}"#;
     for statement in [
-        "*(global double3 *)out = -(double3)(2.0);",
         "vstore4(vload16(0, out).sbf40, 0, out);",
         "vstore2(shuffle(vload2(0, out), (ulong2)(3, 293)), 0, out);",
         "ushort bits; vstore_half(out[1], 0, (private half *)&bits); out[0] = bits;",

@@ -33,11 +33,11 @@ pub fn is_exhausted(printed: &str) -> bool {
 }
 
 /// Whether a source has what makes Oclgrind call defined values uninitialised: it does not see that
-/// `vstore_half` writes, loses the components of swizzles and shuffles, and misses the fourth of a 3-vector.
+/// `vstore_half` writes, and loses the components of swizzles and shuffles.
 pub fn loses_track_of(source: &[u8]) -> bool {
     static CONFUSING: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
-            r"vstorea?_half|shuffle|(char|short|int|long|half|float|double)3|\.\s*([sS][[:xdigit:]]{2,}|[xyzw]{2,}|[rgba]{2,4}|lo|hi|even|odd)\b",
+            r"vstorea?_half|shuffle|\.\s*([sS][[:xdigit:]]{2,}|[xyzw]{2,}|[rgba]{2,4}|lo|hi|even|odd)\b",
         )
         .expect("the pattern is valid")
     });
