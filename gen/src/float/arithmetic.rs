@@ -95,7 +95,6 @@ impl Rules {
                 return Interval::ANY;
             }
             Table::Vulkan => 2.5,
-            Table::Relaxed if x.single() == Some(1.0) && within(y, pow2(126)) => self.float_division_ulps(),
             Table::Relaxed if !within(x, pow2(62)) || !within(y, pow2(62)) => return Interval::ANY,
             _ if self.format == Format::DOUBLE => {
                 return self.operator([a, b], |[a, b]| Real::quotient(a, b));

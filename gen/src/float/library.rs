@@ -3,7 +3,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use super::{Function, Interval, Shape};
+use super::{Function, Interval, Shape, pow2};
 
 fn is_edge(x: f64) -> bool {
     x == 0.0 || !x.is_finite()
@@ -90,12 +90,12 @@ pub const QUOTIENT: Function<2> =
 
 /// A negative base gives another sign at each integer.
 const POWER: Shape<2> = Shape::MonotonicIf(|[x, y]: [Interval; 2]| x.low.is_sign_positive() || y.is_flat());
-pub const POW: Function<2> = Function::new(|[x, y]| libm::pow(x, y), 1.0)
+pub const POW: Function<2> = Function::new(|[x, y]| pow(x, y), 1.5)
     .shaped(POWER)
     .prescribed(|[x, y]| is_edge(x) || is_edge(y) || x == 1.0);
 pub const POWN: Function<2> = POW.prescribed(|[x, n]| x == 0.0 || n == 0.0);
 pub const POWR: Function<2> =
-    Function::new(|[x, y]| powr(x, y), 1.0).prescribed(|[x, y]| x == 0.0 || y == 0.0 || x == 1.0);
+    Function::new(|[x, y]| powr(x, y), 1.5).prescribed(|[x, y]| x == 0.0 || y == 0.0 || x == 1.0);
 pub const ROOTN: Function<2> = Function::new(|[x, n]| rootn(x, n), 3.0).prescribed(|[x, _]| x == 0.0);
 
 pub const ERF: Function<1> = Function::new(|[x]| libm::erf(x), 2.0).prescribed(at_edges);
@@ -146,10 +146,23 @@ fn hypot(x: f64, y: f64) -> f64 {
     if x.is_infinite() || y.is_infinite() { f64::INFINITY } else { libm::hypot(x, y) }
 }
 
+/// libm's is hundreds of ULP out for a huge exponent and a base next to 1, where a series does well.
+fn pow(x: f64, y: f64) -> f64 {
+    let (rough, t) = (libm::pow(x, y), x.abs() - 1.0);
+    if !rough.is_normal() || !y.is_finite() || y.abs() <= pow2(31) || t.abs() > pow2(-19) {
+        return rough;
+    }
+    let lead = y * t;
+    let rest = libm::fma(y, t, -lead) + lead * t * (t * (1.0 / 3.0 - t / 4.0) - 0.5);
+    let exponent = lead + rest;
+    let power = libm::exp(exponent);
+    if power.is_finite() { libm::fma(power, rest - (exponent - lead), power).copysign(rough) } else { rough }
+}
+
 fn powr(x: f64, y: f64) -> f64 {
     let undefined =
         x < 0.0 || x.is_nan() || y.is_nan() || is_edge(x) && y == 0.0 || x == 1.0 && y.is_infinite();
-    if undefined { f64::NAN } else { libm::pow(x.abs(), y) }
+    if undefined { f64::NAN } else { pow(x.abs(), y) }
 }
 
 fn rootn(x: f64, n: f64) -> f64 {
@@ -162,4 +175,21 @@ fn rootn(x: f64, n: f64) -> f64 {
         root += root * (libm::fma(-n, 1.0 / n, 1.0) / n * libm::log(x.abs()));
     }
     if is_odd(n) { root.copysign(x) } else { root }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_huge_power_of_a_base_next_to_one_is_within_its_doubt() {
+        // Worked out in 60-digit decimals.
+        for (x, y, exact) in [
+            (0.9999999, 4294967296.0, 2.964361137035081e-187_f64),
+            (1.000000165283302, 3841421737.7279005, 5.5395645014938544e275),
+        ] {
+            assert!(pow(x, y).to_bits().abs_diff(exact.to_bits()) <= 1, "{x} {y}");
+        }
+        assert_eq!(pow(-1.0, 4294967297.0), -1.0);
+    }
 }

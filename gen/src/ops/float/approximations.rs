@@ -101,5 +101,11 @@ pub fn acosh(rules: Rules, x: Interval) -> Interval {
 }
 
 pub fn atanh(rules: Rules, x: Interval) -> Interval {
-    rules.multiply(log(rules, rules.divide(rules.add(ONE, x), rules.subtract(ONE, x))), HALF)
+    let below = rules.subtract(ONE, x);
+    let mut ratio = rules.divide(rules.add(ONE, x), below);
+    if rules.table == Table::Vulkan {
+        // A formula that precision is "inherited from" may be distributed.
+        ratio = ratio.hull(rules.add(rules.divide(ONE, below), rules.divide(x, below)));
+    }
+    rules.multiply(log(rules, ratio), HALF)
 }

@@ -58,6 +58,11 @@ fn reinterpret(context: &Context, operands: &[&[Cell]], results: &mut [Cell]) ->
     Domain::Inside
 }
 
+/// It is an extended instruction and no bitcast, so Vulkan lets it flush a denormal.
+fn unpack_double(context: &Context, operands: &[&[Cell]], results: &mut [Cell]) -> Domain {
+    reinterpret(context, &[&[cell(context.rules().argument(interval(operands[0][0])))]], results)
+}
+
 fn reinterpretations() -> Vec<Row> {
     let to_bits = |name: &str| float_row(name, 1).family("to-bits").whole(reinterpret);
     let from_bits = |name: &str| float_row(name, 1).family("from-bits").whole(reinterpret);
@@ -101,7 +106,7 @@ fn reinterpretations() -> Vec<Row> {
                 .on(float)
                 .takes(&[from])
                 .gives(to)
-                .whole(reinterpret),
+                .whole(if name == "unpackDouble2x32" { unpack_double } else { reinterpret }),
         );
     }
     rows

@@ -166,7 +166,12 @@ fn remainders() -> Vec<Row> {
         remquo("remquo", "remquo($0, $1, &$S)").floats(remainder),
         // Only the sign and the low seven bits are promised.
         remquo("remquo.quotient", "(remquo($0, $1, &$S), $S % 128)").gives(fixed(I32)).floats_to_integer(
-            |rules, pair| rules.exact(Shape::Erratic, pair, |[x, y]| (libm::remquo(x, y).1 % 128).into()),
+            move |rules, pair| {
+                if rules.lax && remainder(rules, pair).is_any() {
+                    return Interval::ANY;
+                }
+                rules.exact(Shape::Erratic, pair, |[x, y]| (libm::remquo(x, y).1 % 128).into())
+            },
         ),
         opencl("fdim", 2).floats(|rules, pair| {
             correctly_rounded(rules, pair, |[x, y]| if x <= y { 0.0.into() } else { Real::sum(x, -y) })

@@ -84,10 +84,11 @@ fn norm(p: &[Interval]) -> Interval {
 }
 
 fn length(rules: Rules, p: &[Interval], ulps: Ulps) -> Interval {
-    rules.within(norm(p), DOUBT, bound(rules, ulps, p.len()))
+    let result = rules.within(norm(p), DOUBT, bound(rules, ulps, p.len()));
+    if rules.lax { fast(p, result) } else { result }
 }
 
-/// The `fast_` functions sum squares, which may overflow or underflow.
+/// The `fast_` functions, and all under relaxed math, may sum squares, which may overflow or underflow.
 fn fast(p: &[Interval], result: Interval) -> Interval {
     let length = norm(p);
     if length.point() == Some(0.0) || length.lies_in(pow2(-50), pow2(63)) { result } else { Interval::ANY }
@@ -116,6 +117,7 @@ fn unit(rules: Rules, p: &[Interval], at: usize, ulps: Ulps) -> Interval {
 fn normalize(rules: Rules, p: &[Interval], at: usize) -> Interval {
     let values: Option<Vec<f64>> = p.iter().map(|x| x.single()).collect();
     match values {
+        _ if rules.lax && !norm(p).lies_in(pow2(-50), pow2(63)) => Interval::ANY,
         Some(values) if values.iter().any(|x| x.is_nan()) => Interval::NAN,
         Some(values) if values.iter().any(|x| x.is_infinite()) => {
             let replace = |x: f64| Interval::of(f64::from(x.is_infinite()).copysign(x));

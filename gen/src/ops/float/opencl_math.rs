@@ -132,9 +132,13 @@ fn lgamma() -> Vec<Row> {
     vec![
         function("lgamma", 1).floats(value),
         result("lgamma_r", "lgamma_r($0, &$S)").floats(value),
-        result("lgamma_r.sign", "(lgamma_r($0, &$S), $S)")
-            .gives(fixed(I32))
-            .floats_to_integer(move |rules, x| rules.exact(Shape::Erratic, x, sign)),
+        result("lgamma_r.sign", "(lgamma_r($0, &$S), $S)").gives(fixed(I32)).floats_to_integer(
+            move |rules, x| match rules.exact(Shape::Erratic, x, sign) {
+                // The zero at a pole is edge-case behaviour, which relaxed math need not keep.
+                sign if rules.lax && sign.meets(0.0, 0.0) => Interval::ANY,
+                sign => sign,
+            },
+        ),
     ]
 }
 
