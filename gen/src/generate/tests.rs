@@ -26,9 +26,13 @@ fn config(language: Language, profile: Option<Profile>) -> Config {
 fn programs_are_defined_by_construction_and_cover_the_language() {
     for language in LANGUAGES {
         let (mut exercised, mut counts) = (BTreeSet::new(), [0, 0]);
-        // Cooperation has the rarest constructs, so it gets seeds of its own too.
-        for seed in 0..180 {
-            let profile = (seed >= 100).then_some(Profile::Barrier);
+        // Cooperation and matrices have the rarest constructs, so they get seeds of their own too.
+        for seed in 0..200 {
+            let profile = match seed {
+                ..100 => None,
+                180.. if language == Language::Glsl => Some(Profile::Coopmat),
+                _ => Some(Profile::Barrier),
+            };
             // A body may run too long, or need too many guards, but it never races or strays.
             let mut discarded = |why| {
                 assert!(matches!(why, Undefined::Runaway | Undefined::Unguarded), "{language} {seed}: {why}")
