@@ -19,6 +19,8 @@ pub(super) struct Definitions<'a> {
     types: HashMap<u32, (Op, &'a [u32])>,
     /// Bytes, by the explicit layout where there is one, and otherwise without padding.
     sizes: HashMap<u32, u64>,
+    /// The size and alignment that std430 would give.
+    padded: HashMap<u32, (u64, u64)>,
     /// The components of each scalar or vector constant.
     values: HashMap<u32, Vec<Constant>>,
 }
@@ -43,6 +45,12 @@ impl<'a> Definitions<'a> {
 
     pub fn size(&self, ty: u32) -> u64 {
         self.sizes.get(&ty).copied().unwrap_or(0)
+    }
+
+    /// Where a value ends if std430 places it after `start` bytes.
+    pub fn end_after(&self, start: u64, ty: u32) -> u64 {
+        let (size, alignment) = self.padded(ty);
+        start.checked_next_multiple_of(alignment).unwrap_or(u64::MAX).saturating_add(size)
     }
 
     /// A scalar type, or a vector's component.
@@ -105,6 +113,7 @@ impl<'a> Definitions<'a> {
             ) => {
                 self.types.insert(id, (op, rest));
                 self.sizes.insert(id, self.measure(id, op, rest)?);
+                self.padded.insert(id, self.pad(id, op, rest)?);
             }
             (op, &[ty, id, ref rest @ ..]) => {
                 let default = self.evaluate(op, ty, rest)?;
@@ -140,6 +149,30 @@ impl<'a> Definitions<'a> {
             }),
             _ => 0,
         })
+    }
+
+    fn padded(&self, ty: u32) -> (u64, u64) {
+        self.padded.get(&ty).map_or((0, 1), |&(size, alignment)| (size, alignment.max(1)))
+    }
+
+    fn pad(&self, id: u32, op: Op, operands: &[u32]) -> Option<(u64, u64)> {
+        let repeated = |part, count: u32| {
+            let (size, alignment) = self.padded(part);
+            Some((size.checked_next_multiple_of(alignment)?.saturating_mul(count.into()), alignment))
+        };
+        match (op, operands) {
+            (Op::TypeVector, &[part, count]) => {
+                Some((self.size(id), self.size(part).saturating_mul(u64::from(count).next_power_of_two())))
+            }
+            (Op::TypeMatrix, &[column, count]) => repeated(column, count),
+            (Op::TypeArray, &[element, length]) => repeated(element, self.number(length)?),
+            (Op::TypeStruct, members) => {
+                let alignment = members.iter().map(|&member| self.padded(member).1).max()?;
+                let end = members.iter().fold(0, |end, &member| self.end_after(end, member));
+                Some((end.checked_next_multiple_of(alignment).unwrap_or(u64::MAX), alignment))
+            }
+            _ => Some((self.size(id), self.size(id))),
+        }
     }
 
     /// A matrix takes its stride from the struct that holds it.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rspirv::spirv::{
-    BuiltIn, CooperativeMatrixOperands, Decoration, Dim, ExecutionMode, Op, Scope, StorageClass,
+    BuiltIn, Capability, CooperativeMatrixOperands, Decoration, Dim, ExecutionMode, Op, Scope, StorageClass,
 };
 use warpsmith_gen::case::Constant;
 use warpsmith_gen::{MatrixShape, Scalar};
@@ -25,12 +25,12 @@ pub struct Interface {
     /// The type of each specialization constant, by `constant_id`.
     pub spec_constants: BTreeMap<u32, Scalar>,
     pub local_size: [u32; 3],
-    /// Without padding.
+    /// With the most padding that Vulkan allows (VUID-RuntimeSpirv-Workgroup-06530).
     pub shared_bytes: u64,
     /// Execution modes, each with its first operand: for the float controls, a width.
     pub(crate) modes: BTreeSet<(u32, u32)>,
     /// Whether a subgroup operation works on 8-bit, 16-bit or 64-bit integers, or on halves.
-    pub(crate) extended_subgroup_types: bool,
+    pub extended_subgroup_types: bool,
     pub(crate) matrices: BTreeSet<Matrix>,
     /// The shape of each `coopMatMulAdd`, with the signedness that its operands give.
     pub(crate) products: BTreeSet<MatrixShape>,
@@ -99,6 +99,11 @@ impl Interface {
         interface
     }
 
+    /// Whether the local size is given by ids, which needs `maintenance4`.
+    pub fn has_local_size_ids(&self) -> bool {
+        self.modes.iter().any(|&(mode, _)| mode == ExecutionMode::LocalSizeId as u32)
+    }
+
     /// Whether a matrix has a scope that Vulkan forbids. GLSL does not make that a compile error.
     pub(crate) fn has_forbidden_scope(&self) -> bool {
         let allowed = [Scope::Subgroup as u32, Scope::Workgroup as u32];
@@ -136,6 +141,12 @@ impl Reader<'_> {
                 if self.known.decoration(id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32) =>
             {
                 self.set_local_size(self.known.numbers(id));
+            }
+            // Its result does not show the operand's type, which may be any that the module declares.
+            (Op::GroupNonUniformAllEqual, _) => {
+                let extended = [Capability::Int8, Capability::Int16, Capability::Int64, Capability::Float16];
+                self.interface.extended_subgroup_types |=
+                    extended.iter().any(|&it| self.interface.capabilities.contains(&(it as u32)));
             }
             (_, &[ty, ..]) if SUBGROUP_OPS.contains(&instruction.opcode) => {
                 let scalar = self.known.scalar(ty)?;
@@ -182,7 +193,7 @@ impl Reader<'_> {
                 interface.shared_bytes = interface.shared_bytes.max(self.known.size(ty));
             }
             StorageClass::Workgroup => {
-                interface.shared_bytes = interface.shared_bytes.saturating_add(self.known.size(ty));
+                interface.shared_bytes = self.known.end_after(interface.shared_bytes, ty)
             }
             class @ (StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::UniformConstant) => {
                 match binding(&self.known, id, ty, class) {
@@ -282,6 +293,17 @@ mod tests {
             .map(|(id, scalar, bits)| (id, Constant { scalar, bits }));
         let specialized = Interface::of(&module, &set.into());
         assert_eq!((specialized.local_size, specialized.shared_bytes), ([32, 2, 1], 160));
+    }
+
+    #[test]
+    fn shared_memory_is_counted_with_its_padding() {
+        let module = module_of(
+            "struct S { float f; vec2 v; };
+            shared vec3 rows[10];
+            shared S records[2];
+            void main() { rows[0].x = records[1].f; }",
+        );
+        assert_eq!(Interface::of(&module, &BTreeMap::new()).shared_bytes, 10 * 16 + 2 * 16);
     }
 
     #[test]

@@ -53,6 +53,23 @@ pub fn instructions(module: &[u32]) -> impl Iterator<Item = Instruction<'_>> {
     })
 }
 
+/// The module with each `OpString` that `rewrite` shortens. With debug information, those name its source files.
+pub fn with_strings(module: &[u32], rewrite: impl Fn(&str) -> String) -> Vec<u32> {
+    let mut rewritten = module.to_vec();
+    let strings: Vec<_> = instructions(module).filter(|it| it.op() == Some(Op::String)).collect();
+    for string in strings.into_iter().rev() {
+        let (before, Some(&id)) = (string.text(1), string.operands.first()) else { continue };
+        let after = rewrite(&before);
+        if after.len() < before.len() {
+            let text = words(&[after.as_bytes(), &[0; 4]].concat());
+            let first = (text.len() as u32 + 2) << 16 | Op::String as u32;
+            rewritten
+                .splice(string.at..=string.at + string.operands.len(), [first, id].into_iter().chain(text));
+        }
+    }
+    rewritten
+}
+
 /// The oldest version, of those that Vulkan's releases name, that covers the module.
 pub fn version(module: &[u32]) -> SpirvVersion {
     match module.get(1).map_or(0, |word| word >> 8 & 0xff) {
@@ -100,6 +117,14 @@ mod tests {
             prop_assert_eq!(instructions(&module).count(), body.len());
             Interface::of(&module, &Default::default());
         }
+    }
+
+    #[test]
+    fn a_shortened_string_leaves_the_rest_readable() {
+        let module =
+            [&[0; HEADER_WORDS][..], &[5 << 16 | 7, 9], &words(b"/a/b/four\0\0\0"), &[1 << 16]].concat();
+        let shortened = with_strings(&module, |text| text.replace("/a/b/", ""));
+        assert_eq!(instructions(&shortened).map(|it| it.text(1)).collect::<Vec<_>>(), ["four", ""]);
     }
 
     #[test]
