@@ -19,8 +19,14 @@ pub fn script(subject: &Subject) -> Option<Vec<u8>> {
         return None;
     }
     let buffers: Vec<&Buffer> = launch.args.iter().filter_map(|arg| arg.buffer()).collect();
+    if !subject.mismatches.iter().all(|wrong| buffers.get(wrong.arg).is_none_or(|it| can_see(it, wrong))) {
+        return None;
+    }
     let mut lines = vec!["#!amber".into(), format!("# {}\n", one_line(&subject.finding.title()))];
     lines.extend(requirements(&module)?);
+    lines.extend(
+        unnamed(&module).map(|feature| format!("# This also needs {feature}, which Amber cannot ask for.")),
+    );
     lines.push(shader(subject, &module)?);
     lines.extend(
         buffers
@@ -49,21 +55,42 @@ fn requirements(module: &Module) -> Option<Vec<String>> {
             ["SubgroupSizeControl.subgroupSizeControl", "SubgroupSizeControl.computeFullSubgroups"];
         named.extend(features.map(|feature| (feature, "VK_EXT_subgroup_size_control")));
     }
+    if module.interface.extended_subgroup_types {
+        let feature = "ShaderSubgroupExtendedTypesFeatures.shaderSubgroupExtendedTypes";
+        named.push((feature, "VK_KHR_shader_subgroup_extended_types"));
+    }
     let extensions = named.iter().map(|(_, extension)| extension).filter(|name| !name.is_empty()).unique();
     let extensions = extensions.map(|name| format!("DEVICE_EXTENSION {name}"));
     Some(extensions.chain(named.iter().map(|(feature, _)| format!("DEVICE_FEATURE {feature}"))).collect())
 }
 
+/// Features that only permit what the module does, so that a driver mostly runs it without them.
+fn unnamed(module: &Module) -> impl Iterator<Item = &'static str> {
+    let needs = [
+        ("scalarBlockLayout", spirv::validate(module.words, spirv::BlockLayout::Standard).is_err()),
+        ("maintenance4", module.interface.has_local_size_ids()),
+    ];
+    needs.into_iter().filter_map(|(feature, is_needed)| is_needed.then_some(feature))
+}
+
+/// Whether a script would fail on this wrong value. It can compare a field in parts only for equality.
+fn can_see(buffer: &Buffer, wrong: &Mismatch) -> bool {
+    matches!(buffer.expect.get(wrong.index), Some(Expected::Bits(_)))
+        || buffer.ty.field(wrong.index).scalar.size() == integer_view(&buffer.ty).size()
+}
+
 fn shader(subject: &Subject, module: &Module) -> Option<String> {
+    let minor = module.words.get(1)? >> 8 & 0xff;
     if subject.kind() == Culprit::FrontEnd {
         let remark = "# To try a front end, compile shader.comp to shader.spv with it.";
-        return Some(format!("{remark}\nSHADER compute shader SPIRV-BIN FILE shader.spv\n"));
+        return Some(format!(
+            "{remark}\nSHADER compute shader SPIRV-BIN TARGET_ENV spv1.{minor} FILE shader.spv\n"
+        ));
     }
     let source = excerpt(&printable(&subject.case.source), 200);
     let source = source.lines().map(|line| format!("# {line}").trim_end().to_owned()).format("\n");
     // Amber ends a shader at the first END, even within a name.
     let assembly = printable(spirv::disassemble(module.words)?.replace("END", "E_ND").as_bytes());
-    let minor = module.words.get(1)? >> 8 & 0xff;
     Some(format!("{source}\nSHADER compute shader SPIRV-ASM TARGET_ENV spv1.{minor}\n{assembly}END\n"))
 }
 

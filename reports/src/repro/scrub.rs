@@ -1,10 +1,13 @@
-//! Takes what is private to this machine out of a finding: its name and its folders. The kernel and
-//! its options are the user's, and stay as they are.
+//! Takes what is private to this machine out of a finding: its name and its folders. The kernel is
+//! the user's and stays as it is, as do its options but for their folders.
 
 use std::path::Path;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::{Captures, Regex};
+use warpsmith_gen::case::options;
+use warpsmith_oracle::target::spirv;
 use warpsmith_oracle::{Attempt, Finding, Outcome, TargetInfo};
 
 /// What stands for the folder of a file that the reader must supply.
@@ -14,26 +17,53 @@ pub const SOME_FOLDER: &str = "/path/to/";
 const SYSTEM: [&str; 6] = ["usr", "lib", "lib64", "bin", "etc", "dev"];
 
 /// The folders of an absolute path, with what comes before it and the first of them.
-static FOLDERS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(^|-I|[^\w./])/([\w.+@~-]+)/(?:[\w.+@~-]*/)*").expect("a valid pattern"));
+static FOLDERS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(^|-[IL]|file://|\x1b\[[0-9;]*m|[^\w./])/([\w.+@~-]+)/(?:[\w.+@~-]*/)*")
+        .expect("a valid pattern")
+});
 
 pub fn scrubbed(finding: &Finding) -> Finding {
     let hosts = finding.targets.iter().map(|target| &target.host).filter(|host| !host.is_empty());
     let hosts: Vec<Regex> =
         hosts.filter_map(|host| Regex::new(&format!(r"\b{}\b", regex::escape(host))).ok()).collect();
+    let included = include_folders(&finding.case.launch.options);
+    let bare = |text: &str| {
+        let text =
+            included.iter().fold(text.to_owned(), |text, folder| text.replace(&format!("{folder}/"), ""));
+        without_folders(&text, "")
+    };
     let scrub = |text: &mut String| {
-        *text = without_folders(text, "");
+        *text = bare(text);
         for host in &hosts {
             *text = host.replace_all(text, "HOST").into_owned();
         }
     };
     let mut finding = finding.clone();
     finding.targets.iter_mut().for_each(scrub_target);
-    finding.summary = without_folders(&finding.summary, "");
-    finding.caveats.iter_mut().for_each(|caveat| *caveat = without_folders(caveat, ""));
+    finding.summary = bare(&finding.summary);
+    finding.caveats.iter_mut().for_each(|caveat| *caveat = bare(caveat));
+    finding.case.launch.options = without_included(&finding.case.launch.options, &included);
+    finding.failure.spirv = finding.failure.spirv.map(|module| spirv::with_strings(&module, bare));
     let attempts = finding.others.iter_mut().map(|(attempt, _)| attempt).chain([&mut finding.failure]);
     attempts.flat_map(texts).for_each(scrub);
     finding
+}
+
+/// The private folders that `-I` names, the longest first. These may have spaces in their names.
+fn include_folders(given: &str) -> Vec<String> {
+    let words = options::split(given).unwrap_or_default();
+    let is_private = |folder: &&str| {
+        let top = folder.strip_prefix('/').and_then(|rest| rest.split('/').next());
+        top.is_some_and(|top| !SYSTEM.contains(&top)) && !folder.starts_with(SOME_FOLDER)
+    };
+    let folders = options::values(&words, "-I").map(|folder| folder.trim_end_matches('/')).filter(is_private);
+    folders.sorted_by_key(|folder| folder.len()).rev().map(String::from).collect()
+}
+
+fn without_included(options: &str, folders: &[String]) -> String {
+    folders
+        .iter()
+        .fold(options.into(), |options, folder| options.replace(folder, &format!("{SOME_FOLDER}include")))
 }
 
 fn texts(attempt: &mut Attempt) -> Vec<&mut String> {
@@ -81,5 +111,14 @@ mod tests {
         let library = without_folders("/home/ann/lib/libpocl.so.2", SOME_FOLDER);
         assert_eq!(library, "/path/to/libpocl.so.2");
         assert_eq!(without_folders(&library, SOME_FOLDER), library);
+        assert_eq!(without_folders("-L/tmp/ann/x \x1b[1m/tmp/ann/k.h", ""), "-Lx \x1b[1mk.h");
+    }
+
+    #[test]
+    fn options_lose_only_their_private_folders() {
+        let scrub = |options: &str| without_included(options, &include_folders(options));
+        let scrubbed = scrub("-I/srv/ann -I \"/srv/ann/My Work\" -I inc -I/usr/include -D A=1/2");
+        assert_eq!(scrubbed, "-I/path/to/include -I \"/path/to/include\" -I inc -I/usr/include -D A=1/2");
+        assert_eq!(scrub(&scrubbed), scrubbed);
     }
 }

@@ -133,6 +133,7 @@ fn rate(search: &Search) -> Result<ReproRate, Error> {
 
 fn shrink(search: &mut Search) -> Result<(), Error> {
     search.prepare(passes::includes::inline)?;
+    search.prepare(passes::options::folders)?;
     search.lay_out()?;
     if search.goal.is_unwitnessed() {
         return search.round(passes::HARMLESS).map(drop);

@@ -142,7 +142,10 @@ fn reproducing(subject: &Subject, files: &[&str]) -> Vec<String> {
             selection.unwrap_or_default()
         ));
     }
-    let also = [("piglit.cl", "for piglit: `cl-program-tester piglit.cl`"), ("repro.amber", "for Amber")];
+    let also = [
+        ("piglit.cl", "for piglit: `cl-program-tester piglit.cl`"),
+        ("repro.amber", "for Amber: `amber -v 1.3 repro.amber`"),
+    ];
     let also = also.iter().filter(|(name, _)| files.contains(name));
     blocks.extend(also.map(|(name, purpose)| format!("`{name}` is the same test {purpose}.")));
     blocks

@@ -13,6 +13,14 @@ pub fn each(case: &Case) -> Vec<Edit> {
     alternatives.map(|options| Edit::launch(Launch { options, ..case.launch.clone() })).collect()
 }
 
+/// Once the headers are copied in, their folders only give away where the user keeps them.
+pub fn folders(case: &Case) -> Vec<Edit> {
+    let (folders, rest): (Vec<_>, Vec<_>) =
+        as_written(&case.launch.options).into_iter().partition(|option| option.starts_with("-I"));
+    let launch = Launch { options: rest.join(" "), ..case.launch.clone() };
+    if folders.is_empty() { Vec::new() } else { vec![Edit::launch(launch)] }
+}
+
 /// Each option with its argument and its quotes.
 fn as_written(options: &str) -> Vec<String> {
     let is_complete =

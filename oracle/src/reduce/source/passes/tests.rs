@@ -36,6 +36,12 @@ fn offers(pass: fn(&Case) -> Vec<Edit>, before: &str, after: &str) {
 }
 
 #[test]
+fn include_folders_go_together() {
+    let case = case("", r#"{"options": "-I/home/ann -D X=1 -I 'My Work' -w"}"#);
+    assert_eq!(after_each(&case, options::folders)[0].launch.options, "-D X=1 -w");
+}
+
+#[test]
 fn what_only_unused_code_uses_is_unused() {
     let source = "struct S { int a; }; int f(struct S s) { return s.a; } int g(int i) { return i; } \
                   kernel void k(global int *o) { struct S s; int i = f(s); *o = g(1); }";
