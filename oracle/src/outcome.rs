@@ -85,8 +85,7 @@ pub struct Timing {
 impl Attempt {
     /// Whether the kernel was launched, so that a failure may be of its own making.
     pub(crate) fn was_launched(&self) -> bool {
-        use Outcome::*;
-        matches!(self.outcome, Ran(_) | Crashed { stage: Stage::Run, .. } | TimedOut { stage: Stage::Run })
+        matches!(self.outcome, Outcome::Ran(_)) || self.outcome.died_running()
     }
 
     /// An attempt that came to the end of its route, with nothing else to tell.
@@ -107,6 +106,11 @@ impl Attempt {
 }
 
 impl Outcome {
+    /// Whether the launch crashed or hung, which on a hardware GPU is a lost device.
+    pub const fn died_running(&self) -> bool {
+        matches!(self, Outcome::Crashed { stage: Stage::Run, .. } | Outcome::TimedOut { stage: Stage::Run })
+    }
+
     /// The word for it in `check --json`.
     pub const fn name(&self) -> &'static str {
         match self {

@@ -125,7 +125,8 @@ impl Crew<'_> {
         if attempt.target != station.target.id {
             return Ok(());
         }
-        let rest = lock(&station.health).note(&attempt.outcome, station.target.hardware, Instant::now());
+        self.follow_lost_device(station)?;
+        let rest = lock(&station.health).note(&attempt.outcome, Instant::now());
         self.report_rest(station, rest)?;
         if !matches!(attempt.outcome, Outcome::Accepted | Outcome::Ran(_)) {
             return Ok(());

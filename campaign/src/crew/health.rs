@@ -2,22 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-use warpsmith_oracle::{Outcome, Stage};
+use warpsmith_oracle::Outcome;
 
 const DEATHS_IN_A_ROW: u32 = 10;
 /// After a rest, and until a case ends well.
 const DEATHS_ON_TRIAL: u32 = 2;
-/// A GPU that is lost may take other people's work down with it, so these need not be in a row.
-const DEVICE_LOSSES: u32 = 2;
 const FIRST_REST: Duration = Duration::from_secs(10);
-const FIRST_REST_OF_A_DEVICE: Duration = Duration::from_secs(10 * 60);
 /// Each rest in a row is twice as long as the last, this many times over.
 const DOUBLINGS: u32 = 6;
 
 #[derive(Default)]
 pub(super) struct Health {
     deaths: u32,
-    losses: u32,
     /// Rests since the last case that ended well.
     rests: u32,
     rest: Option<(Instant, Rest)>,
@@ -40,7 +36,7 @@ impl Health {
     }
 
     /// Notes how the target ended a case, and returns the rest that this begins, if any.
-    pub fn note(&mut self, outcome: &Outcome, on_hardware: bool, now: Instant) -> Option<Rest> {
+    pub fn note(&mut self, outcome: &Outcome, now: Instant) -> Option<Rest> {
         let (stage, how) = match outcome {
             Outcome::Crashed { stage, cause, .. } => (*stage, cause.as_str()),
             Outcome::TimedOut { stage } => (*stage, "a time-out"),
@@ -51,27 +47,27 @@ impl Health {
             }
         };
         self.deaths += 1;
-        self.losses += u32::from(on_hardware && stage == Stage::Run);
-        if self.losses >= DEVICE_LOSSES {
-            self.losses = 0;
-            return Some(self.rest(
-                format!("the device was lost twice, last by {how}"),
-                FIRST_REST_OF_A_DEVICE,
-                now,
-            ));
-        }
         let limit = if self.rests > 0 { DEATHS_ON_TRIAL } else { DEATHS_IN_A_ROW };
         let reason = format!("it died on {limit} cases in a row, last by {how} at {}", stage.name());
-        (self.deaths >= limit && !self.is_resting(now)).then(|| self.rest(reason, FIRST_REST, now))
+        (self.deaths >= limit && !self.is_resting(now)).then(|| self.rest(reason, now))
     }
 
     /// Notes that the lab could not use the target at all.
     pub fn note_breakdown(&mut self, reason: String, now: Instant) -> Option<Rest> {
-        (!self.is_resting(now)).then(|| self.rest(reason, FIRST_REST, now))
+        (!self.is_resting(now)).then(|| self.rest(reason, now))
     }
 
-    fn rest(&mut self, reason: String, first: Duration, now: Instant) -> Rest {
-        let rest = Rest { reason, length: first * (1 << self.rests.min(DOUBLINGS)) };
+    /// Notes that the lab is resting the target's GPU, whichever case or reduction lost it.
+    pub fn note_lost(&mut self, length: Duration, now: Instant) -> Option<Rest> {
+        (!self.is_resting(now)).then(|| {
+            let rest = Rest { reason: "a device of its driver was lost twice".into(), length };
+            self.rest = Some((now + length, rest.clone()));
+            rest
+        })
+    }
+
+    fn rest(&mut self, reason: String, now: Instant) -> Rest {
+        let rest = Rest { reason, length: FIRST_REST * (1 << self.rests.min(DOUBLINGS)) };
         self.rests += 1;
         self.deaths = 0;
         self.rest = Some((now + rest.length, rest.clone()));
@@ -81,12 +77,14 @@ impl Health {
 
 #[cfg(test)]
 mod tests {
+    use warpsmith_oracle::Stage;
+
     use super::*;
 
     const HANG: Outcome = Outcome::TimedOut { stage: Stage::Run };
 
     fn deaths_until_rest(health: &mut Health, now: Instant) -> (u32, Duration) {
-        (1..).find_map(|deaths| Some((deaths, health.note(&HANG, false, now)?.length))).unwrap()
+        (1..).find_map(|deaths| Some((deaths, health.note(&HANG, now)?.length))).unwrap()
     }
 
     #[test]
@@ -101,17 +99,15 @@ mod tests {
         }
         assert!(health.hopeless().is_some_and(|reason| reason.ends_with("a time-out at run")));
         now += FIRST_REST * (1 << DOUBLINGS);
-        health.note(&Outcome::Accepted, false, now);
+        health.note(&Outcome::Accepted, now);
         assert_eq!(deaths_until_rest(&mut health, now), (DEATHS_IN_A_ROW, FIRST_REST));
     }
 
     #[test]
-    fn a_gpu_is_rested_when_lost_twice_but_not_when_its_compiler_hangs_twice() {
-        let (mut health, now) = (Health::default(), Instant::now());
-        let in_build = Outcome::TimedOut { stage: Stage::Build };
-        for outcome in [&in_build, &in_build, &HANG, &Outcome::Accepted] {
-            assert!(health.note(outcome, true, now).is_none());
-        }
-        assert_eq!(health.note(&HANG, true, now).unwrap().length, FIRST_REST_OF_A_DEVICE);
+    fn the_rest_of_a_lost_gpu_is_reported_once() {
+        let (mut health, now, length) = (Health::default(), Instant::now(), Duration::from_secs(600));
+        assert_eq!(health.note_lost(length, now).unwrap().length, length);
+        assert!(health.note_lost(length / 2, now + length / 2).is_none());
+        assert!(health.is_resting(now + length / 2) && !health.is_resting(now + length));
     }
 }

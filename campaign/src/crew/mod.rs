@@ -137,6 +137,7 @@ impl<'a> Crew<'a> {
         if let Some(reason) = reasons.collect::<Option<Vec<_>>>().and_then(|mut reasons| reasons.pop()) {
             return Err(Error::AllDead(reason));
         }
+        self.stations.iter().try_for_each(|station| self.follow_lost_device(station))?;
         let ready = self.stations.iter().filter(|station| station.is_ready());
         let roster = Roster {
             slots: self.slots,
@@ -199,6 +200,13 @@ impl<'a> Crew<'a> {
     fn report_work(&self, lane: &LaneId, job: Option<JobId>, tally: Tally) -> Result<(), Error> {
         let usage = lock(&self.meter).take(self.lab.driver_cpu());
         self.queue.post(Report::Worked { lane: lane.clone(), job, tally: Box::new(tally), usage })
+    }
+
+    /// While the lab rests a GPU, its cases would all end as unsupported.
+    fn follow_lost_device(&self, station: &Station) -> Result<(), Error> {
+        let left = self.lab.rest_left(&station.target.id);
+        let rest = left.and_then(|left| lock(&station.health).note_lost(left, Instant::now()));
+        self.report_rest(station, rest)
     }
 
     fn report_rest(&self, station: &Station, rest: Option<Rest>) -> Result<(), Error> {

@@ -56,7 +56,10 @@ impl Charter {
         );
         let proclaimed = link.call(async || {
             let queue = WorkerUtils::new(&link.pool, QUEUE_SCHEMA);
-            queue.migrate().await.map_err(|error| Trouble::Lasting(error.to_string()))?;
+            queue.migrate().await.map_err(|error| {
+                let cause = std::error::Error::source(&error).and_then(|cause| cause.downcast_ref());
+                cause.map_or_else(|| Trouble::Lasting(error.to_string()), Trouble::of)
+            })?;
             let mut change = link.pool.begin().await?;
             sqlx::raw_sql(TABLES).execute(&mut *change).await?;
             let rival = "SELECT FROM warpsmith.campaigns WHERE running AND alive_until > now() AND identity <> $1";

@@ -33,6 +33,8 @@ pub(super) struct Link<'a> {
     pub observer: Observer<'a>,
     stop: &'a AtomicBool,
     down: AtomicBool,
+    /// Set when the last try of a process that is stopping has failed.
+    given_up: AtomicBool,
 }
 
 /// Why a call failed, and whether trying again may help.
@@ -53,12 +55,14 @@ impl<'a> Link<'a> {
             probe.map_err(|late| late.to_string())?.map_err(|error| error.to_string())?;
             Ok(PgPoolOptions::new().max_connections(1).acquire_timeout(CONNECTING).connect_lazy_with(options))
         });
-        Ok(Link { pool: pool.map_err(Error::Database)?, observer, stop, down: AtomicBool::new(false) })
+        let (down, given_up) = Default::default();
+        Ok(Link { pool: pool.map_err(Error::Database)?, observer, stop, down, given_up })
     }
 
     /// Makes a call, again and again if the database is away, so it must be safe to repeat.
     pub fn call<T>(&self, call: impl AsyncFn() -> Result<T, Trouble>) -> Result<T, Error> {
-        while !(self.is_stopping() && self.down.load(Ordering::Relaxed)) {
+        while !self.given_up.load(Ordering::Relaxed) {
+            let is_last = self.is_stopping();
             let outcome = RUNTIME.block_on(async {
                 tokio::select! {
                     outcome = call() => outcome,
@@ -73,6 +77,7 @@ impl<'a> Link<'a> {
                 Err(Trouble::Lasting(cause)) => return Err(Error::Database(cause)),
                 Err(Trouble::Passing(cause)) => self.note_down(&cause),
             }
+            self.given_up.fetch_or(is_last, Ordering::Relaxed);
             wait_unless(BETWEEN_TRIES, || self.is_stopping());
         }
         Err(warpsmith_oracle::Error::Interrupted.into())
@@ -109,15 +114,21 @@ impl Drop for Link<'_> {
     }
 }
 
-impl From<DbError> for Trouble {
+impl Trouble {
     /// PostgreSQL's classes for connections, rolled-back transactions, resources and shutdown. An
     /// error without a code did not come from the server.
-    fn from(error: DbError) -> Trouble {
+    pub fn of(error: &DbError) -> Trouble {
         let passing = |code: &str| ["08", "40", "53", "57"].iter().any(|class| code.starts_with(class));
         match error.code().is_none_or(passing) {
             true => Trouble::Passing(error.to_string()),
             false => Trouble::Lasting(error.to_string()),
         }
+    }
+}
+
+impl From<DbError> for Trouble {
+    fn from(error: DbError) -> Trouble {
+        Trouble::of(&error)
     }
 }
 

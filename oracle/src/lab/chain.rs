@@ -102,10 +102,7 @@ impl<'a> Chain<'a> {
         let is_safe = !info.hardware || is_vouched || self.lab.options.run_on_gpu;
         job.run = info.runs && is_safe && self.case.launch.can_run();
         let answer = self.ask(target, (pool, device), self.warmth, first, job)?;
-        if let Outcome::Crashed { stage: Stage::Run, .. } | Outcome::TimedOut { stage: Stage::Run } =
-            answer.outcome
-            && info.hardware
-        {
+        if info.hardware && answer.outcome.died_running() {
             pool.note_loss();
         }
         self.attempt.undefined.extend(answer.undefined);
@@ -132,7 +129,7 @@ impl<'a> Chain<'a> {
         if info.api.language() != self.case.language {
             return Some(format!("it does not take {}", self.case.language));
         }
-        if pool.is_resting() {
+        if pool.rest_left().is_some() {
             return Some("the device was lost twice and is being rested".into());
         }
         let mut offered = info.capabilities.clone();

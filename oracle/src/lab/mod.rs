@@ -68,6 +68,15 @@ impl Lab {
         self.targets.iter().find(|info| info.id == *id)
     }
 
+    pub fn is_hardware(&self, id: &TargetId) -> bool {
+        self.info(id).is_some_and(|info| info.hardware)
+    }
+
+    /// How much longer a target is given no case, after its driver has lost a GPU twice.
+    pub fn rest_left(&self, id: &TargetId) -> Option<Duration> {
+        self.seat(id).ok()?.1.rest_left()
+    }
+
     /// The known drivers that are not here, and those that are here and cannot be used.
     pub fn missing(&self) -> &[Missing] {
         &self.missing

@@ -140,7 +140,7 @@ impl Pool {
         }
     }
 
-    pub fn is_resting(&self) -> bool {
-        self.state().resting_until.is_some_and(|until| Instant::now() < until)
+    pub fn rest_left(&self) -> Option<Duration> {
+        self.state().resting_until?.checked_duration_since(Instant::now())
     }
 }

@@ -43,6 +43,7 @@ pub(crate) fn assemble(lab: &Lab, reduced: Reduced) -> Result<Triaged, Error> {
             .routes(case.language)
             .iter()
             .filter(|other| **other != route)
+            .filter(|other| verdict != Verdict::Hang || !lab.is_hardware(other.last()))
             .map(|other| lab.attempt(other, &case))
             .try_collect()?,
         Route::Glsl { .. } => blame::fan_out(lab, &case, &failure)?,

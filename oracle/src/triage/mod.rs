@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use warpsmith_gen::{Case, Construct, Program};
 
 use crate::finding::Signature;
-use crate::{Attempt, Error, Finding, FindingId, Lab, Outcome, Route, Stage, TargetId, Verdict};
+use crate::{Attempt, Error, Finding, FindingId, Lab, Route, TargetId, Verdict};
 
 /// A case that a target failed.
 #[derive(Clone, Debug)]
@@ -49,11 +49,7 @@ pub enum Triaged {
 /// Looks into a failure. A pack may hold several faults.
 pub fn triage(lab: &Lab, failure: Failure, known: &[KnownFault]) -> Result<Vec<Triaged>, Error> {
     let Attempt { target, outcome, .. } = &failure.attempt;
-    let is_lost = matches!(
-        outcome,
-        Outcome::Crashed { stage: Stage::Run, .. } | Outcome::TimedOut { stage: Stage::Run }
-    );
-    if is_lost && lab.info(target).is_some_and(|info| info.hardware) {
+    if outcome.died_running() && lab.is_hardware(target) {
         // Reducing it would take the GPU down again and again.
         return Ok(vec![Triaged::Suspect(format!(
             "{target} was lost on this kernel, which is not run again: {outcome:?}"
