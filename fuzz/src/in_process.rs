@@ -15,7 +15,7 @@ use warpsmith_oracle::fuzz::{InProcess, Trial, shader_of, signals};
 
 use crate::counters::{self, unobserved};
 use crate::ledger::Ledger;
-use crate::session::Session;
+use crate::session::{Fared, Session};
 use crate::{Harness, mutators, or_exit, settings, whole_input};
 
 /// The fuzzers that `scripts/bench-fuzz-edges` compares. They compile, and judge nothing.
@@ -82,7 +82,7 @@ impl Input<'_> {
 
     /// A failure there is settled like that of any other target.
     fn fails_in_a_worker(&self, trial: &Trial) -> bool {
-        or_exit(Session::of(Harness::GlslFrontend).run(trial, self.0)) > 0
+        or_exit(Session::of(Harness::GlslFrontend).run(trial, self.0)) != Fared::Passed
     }
 
     fn entry_of(&self, contestant: Contestant) -> (Case, Optimisation) {

@@ -2,7 +2,7 @@
 //! in keep-going mode is recorded.
 
 use std::collections::HashMap;
-use std::fs;
+use std::fs::{self, File};
 
 use warpsmith_oracle::diagnostic::{Severity, normalise};
 use warpsmith_oracle::triage::{Failure, KnownFault, Triaged, triage};
@@ -56,7 +56,10 @@ impl Ledger {
     }
 
     fn admit(&mut self, finding: &Finding, input: &[u8]) -> anyhow::Result<FindingId> {
-        // Under -fork or -jobs, another process may have recorded it since.
+        // Under -fork or -jobs, another process may have recorded it since, or be doing so.
+        fs::create_dir_all(settings::findings())?;
+        let lock = File::open(settings::findings())?;
+        lock.lock()?;
         for recorded in known::faults(&settings::findings())? {
             if self.known.iter().all(|fault| fault.signature != recorded.signature) {
                 self.known.push(recorded);

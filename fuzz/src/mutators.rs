@@ -27,7 +27,12 @@ pub fn program(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usiz
             let start = up_to(size - 1);
             (start..size.min(start + 1 + up_to(SHORT)), size)
         }
-        4 => (size - 1 - up_to(TAIL_BYTES.min(size) - 1)..size, size),
+        4 => {
+            // The last four bytes are the level, the parent, the seed and the count of mutations.
+            let reach = [4, TAIL_BYTES][up_to(1)].min(size);
+            let at = size - 1 - up_to(reach - 1);
+            (at..at + 1, size)
+        }
         _ => return fuzzer_mutate(data, size, max_size),
     };
     data[stretch].iter_mut().zip(noise.iter().rev().cycle()).for_each(|(byte, drawn)| *byte = *drawn);

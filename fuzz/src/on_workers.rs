@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use libfuzzer_sys::Corpus;
+
 use crate::counters::unobserved;
-use crate::session::Session;
+use crate::session::{Fared, Session};
 use crate::{Harness, or_exit, whole_input};
 
 /// An input to the harness at this place in [`Harness::ALL`].
@@ -13,11 +15,14 @@ whole_input!(Input<'a, HARNESS>, const HARNESS: usize);
 
 impl<const HARNESS: usize> Input<'_, HARNESS> {
     /// The feedback is the edges of the generator or the mutators, and each attempt's signals.
-    pub fn run(self) {
+    pub fn run(self) -> Corpus {
         let mut session = unobserved(|| Session::of(Harness::ALL[HARNESS]));
         for trial in session.trials(self.0) {
-            unobserved(|| or_exit(session.run(&trial, self.0)));
+            if unobserved(|| or_exit(session.run(&trial, self.0))) == Fared::Harmful {
+                return Corpus::Reject;
+            }
         }
+        Corpus::Keep
     }
 }
 

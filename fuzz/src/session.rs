@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use warpsmith_oracle::fuzz::{Harness, Trial, signals};
-use warpsmith_oracle::{Lab, Route};
+use warpsmith_oracle::{Lab, Outcome, Route};
 
 use crate::ledger::Ledger;
 use crate::{counters, or_exit, settings};
@@ -13,6 +13,15 @@ pub struct Session {
     harness: Harness,
     routes: Vec<Route>,
     pub ledger: Ledger,
+}
+
+/// How a trial went, from best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fared {
+    Passed,
+    Failed,
+    /// It hung a compiler or lost a GPU, and would again for every input that was made from it.
+    Harmful,
 }
 
 impl Session {
@@ -37,17 +46,21 @@ impl Session {
         self.harness.trials(&self.lab, &self.routes, input)
     }
 
-    /// Tries a trial on warm workers, and settles each failure. Returns how many there were.
-    pub fn run(&mut self, trial: &Trial, input: &[u8]) -> anyhow::Result<usize> {
-        let mut failures = 0;
+    /// Tries a trial on warm workers, and settles each failure.
+    pub fn run(&mut self, trial: &Trial, input: &[u8]) -> anyhow::Result<Fared> {
+        let mut fared = Fared::Passed;
         for route in &trial.routes {
             let attempt = self.lab.attempt(route, &trial.case)?;
             counters::raise(signals(trial, &attempt));
+            let is_lost = attempt.outcome.died_running() && self.lab.is_hardware(&attempt.target);
+            if is_lost || matches!(attempt.outcome, Outcome::TimedOut { .. }) {
+                fared = Fared::Harmful;
+            }
             if let Some(failure) = trial.failure(attempt) {
                 self.ledger.settle(&self.lab, failure, input)?;
-                failures += 1;
+                fared = fared.max(Fared::Failed);
             }
         }
-        Ok(failures)
+        Ok(fared)
     }
 }
