@@ -36,5 +36,6 @@ pub use fleet::{Load, simulate_workers, work};
 pub use overview::write_report;
 pub use progress::{Event, Observer, Progress, TargetProgress};
 pub use run::{run, run_with_workers};
+pub use tuning::default_bodies;
 
 const LAB_VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -33,6 +33,11 @@ fn defaults(target: &TargetInfo) -> (u8, u16) {
     }
 }
 
+/// How many bodies a campaign packs into a kernel for a target, unless it is told otherwise.
+pub fn default_bodies(target: &TargetInfo) -> u32 {
+    Tuning::default().bodies(target)
+}
+
 /// Whether running a kernel costs the target far more than compiling it.
 pub(crate) fn is_interpreter(target: &TargetInfo) -> bool {
     target.id.family() == "oclgrind"

@@ -16,6 +16,7 @@ mod page;
 mod reduce;
 mod replay;
 mod repros;
+mod speed;
 mod spirv_faults;
 mod support;
 mod vulkan;
