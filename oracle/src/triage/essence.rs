@@ -10,7 +10,7 @@ use warpsmith_gen::{Construct, Lowered, Program};
 use crate::Verdict;
 
 /// Families that mostly carry a value from the fault to an output.
-const CARRIERS: [&str; 4] = ["convert", "as", "from-bool", "to-bool"];
+const CARRIERS: [&str; 6] = ["convert", "as", "from-bool", "to-bool", "from-bool.float", "to-bool.float"];
 
 /// Families that are also how indices, conditions and guards are computed.
 const EVERYDAY: [&str; 16] = [
@@ -217,7 +217,12 @@ impl Essence {
     pub fn resembles(&self, detail: &str) -> bool {
         let (ours, theirs) = (self.detail(), detail.split(" + ").collect::<BTreeSet<_>>());
         let ours: BTreeSet<_> = ours.split(" + ").collect();
-        ours.is_subset(&theirs) || theirs.is_subset(&ours)
+        // Control flow that our detail leaves out may still be what the fault is about.
+        let holds = |part: &&str| {
+            ours.contains(part)
+                || STRUCTURES.iter().any(|it| it.0 == *part && it.3 == CONTROL && self.needs(&it.0.into()))
+        };
+        ours.is_subset(&theirs) || theirs.iter().all(holds)
     }
 
     /// Whether the program, which has nothing to spare, holds a construct that can be stepped around.

@@ -66,6 +66,11 @@ pub(crate) fn reduce(
         for pass in passes::ALL {
             pass(&mut reducer)?;
         }
+        // A compiler also crashes on dead code, so what is left may only be keeping that alive.
+        if weight::of(&reducer.best) == before && reducer.sweeps && !reducer.witness.compares_values() {
+            reducer.sweeps = false;
+            passes::statements::run(&mut reducer)?;
+        }
         if weight::of(&reducer.best) == before || reducer.witness.is_spent() {
             return Ok(reducer.best);
         }

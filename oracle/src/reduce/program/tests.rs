@@ -70,7 +70,8 @@ fn every_kind_of_program_stays_defined_as_it_shrinks() {
                 "{}",
                 program.lower().case.source
             );
-            assert!(!edit::stmts(&program).iter().any(|stmt| matches!(stmt, Stmt::Switch(..))));
+            let has_switch = edit::stmts(&program).iter().any(|stmt| matches!(stmt, Stmt::Switch(..)));
+            assert!(!has_switch, "{}", program.lower().case.source);
         }
     }
 }

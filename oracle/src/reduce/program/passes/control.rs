@@ -18,6 +18,13 @@ pub fn run(reducer: &mut Reducer) -> Result<(), Error> {
 fn plainer(program: &Program, stmt: &Stmt) -> Vec<Block> {
     let mut forms: Vec<Block> =
         stmt.blocks().into_iter().filter(|block| !block.is_empty()).cloned().collect();
+    if matches!(stmt, Stmt::Loop(_) | Stmt::Switch(..)) {
+        forms.iter_mut().for_each(|block| drop_exits(block, matches!(stmt, Stmt::Loop(_))));
+    }
+    // A fault may need something from each side of a branch, and not the branch.
+    if forms.len() > 1 {
+        forms.push(forms.concat());
+    }
     match stmt {
         Stmt::Loop(looped) => {
             forms.iter_mut().for_each(|body| body.insert(0, Stmt::Let(looped.counter, looped.start.clone())));
@@ -55,4 +62,11 @@ fn plainer(program: &Program, stmt: &Stmt) -> Vec<Block> {
         _ => {}
     }
     forms
+}
+
+/// Removes the jumps that would have nowhere to go without the loop or switch around `block`.
+fn drop_exits(block: &mut Block, continues: bool) {
+    block.retain(|stmt| *stmt != Stmt::Break && !(continues && *stmt == Stmt::Continue));
+    let branches = block.iter_mut().filter(|stmt| matches!(stmt, Stmt::If(..)));
+    branches.flat_map(Stmt::blocks_mut).for_each(|inner| drop_exits(inner, continues));
 }

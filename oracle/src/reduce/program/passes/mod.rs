@@ -12,7 +12,7 @@ mod launch;
 mod operands;
 mod options;
 mod promote;
-mod statements;
+pub mod statements;
 mod values;
 mod widths;
 
