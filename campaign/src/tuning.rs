@@ -24,6 +24,8 @@ fn defaults(target: &TargetInfo) -> (u8, u16) {
         Api::OpenCl if is_interpreter(target) => (4, 25),
         // Its compile time grows much faster than the kernel.
         Api::OpenCl if target.id.family() == "rusticl" => (5, FULL_SHARE),
+        // Each kernel costs it a run of the linker.
+        Api::OpenCl if target.id.family() == "pocl" => (20, FULL_SHARE),
         Api::OpenCl if target.runs => (12, FULL_SHARE),
         Api::OpenCl => (16, 25),
         Api::Vulkan if target.runs => (6, FULL_SHARE),

@@ -1,5 +1,6 @@
 //! An OpenCL driver, reached through the system's ICD loader, which is shown no other driver.
 
+mod away;
 mod describe;
 mod fit;
 mod launch;
@@ -138,6 +139,7 @@ impl Session {
     ) -> Result<Outcome, Stop> {
         enter(Stage::Build);
         let program = self.build(device, job, log)?;
+        let _away = away::Away::go();
         enter(Stage::Link);
         let launch = &job.case.launch;
         let names = program.kernel_names();
