@@ -124,6 +124,6 @@ fn compile(case: &Case, level: Optimisation) -> Attempt {
 pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
     match *CONTESTANT {
         Some(Contestant::Bytes) => fuzzer_mutate(data, size, max_size),
-        _ => mutators::program(data, size, max_size, seed),
+        _ => mutators::shader(data, size, max_size, seed),
     }
 }

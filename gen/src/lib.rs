@@ -17,6 +17,7 @@ mod observe;
 pub mod ops;
 pub mod scalar;
 mod settle;
+pub mod sketch;
 pub mod syntax;
 
 pub use capabilities::{Capabilities, Feature, MatrixShape, Requirements};

@@ -2,9 +2,11 @@
 
 use std::fs;
 
+use warpsmith_gen::case::Optimisation;
 use warpsmith_gen::config::bytes_of_seed;
+use warpsmith_gen::sketch::sketch;
 use warpsmith_oracle::fuzz::{Harness, InProcess, shader_of, signals};
-use warpsmith_oracle::{Error, Route};
+use warpsmith_oracle::{Error, Outcome, Route};
 use warpsmith_reports::known;
 
 use crate::support::{lab, lab_of, refusal, warpsmith};
@@ -77,4 +79,14 @@ fn the_compiler_in_process_does_what_a_worker_does() {
         seen.push(signals(&trial, &there));
     }
     assert!(seen.iter().any(|signals| signals.len() > 100), "an optimised module has many pairs of opcodes");
+}
+
+#[test]
+fn sketches_reach_both_the_optimiser_and_the_diagnostics() {
+    let route = InProcess::new().unwrap().route(Optimisation::Performance);
+    let outcome = |seed| lab().attempt(&route, &sketch(&input(seed))).unwrap().outcome;
+    let outcomes: Vec<_> = (0..100).map(outcome).collect();
+    let accepted = outcomes.iter().filter(|outcome| **outcome == Outcome::Accepted).count();
+    let refused = outcomes.iter().filter(|outcome| matches!(outcome, Outcome::Rejected { .. })).count();
+    assert!(accepted > 30 && refused > 20, "{accepted} accepted, {refused} refused");
 }

@@ -2,7 +2,7 @@
 
 use arbitrary::Unstructured;
 
-pub(super) trait Dice {
+pub(crate) trait Dice {
     /// A number from 0 up to, but not including, `count`.
     fn below(&mut self, count: usize) -> usize;
 

@@ -12,7 +12,7 @@ mod change_arity;
 mod change_vector_width;
 mod confuse_overload;
 mod dead_code;
-mod dice;
+pub(crate) mod dice;
 mod drop_declaration;
 mod drop_extension;
 mod drop_type;

@@ -14,7 +14,7 @@ use itertools::Itertools;
 use warpsmith_gen::{Capabilities, Case, Config, Construct, Language, Profile, Program, generate};
 
 pub use self::in_process::InProcess;
-pub use self::recipe::{Recipe, TAIL_BYTES, shader_of};
+pub use self::recipe::{Recipe, TAIL_BYTES, head_bytes, shader_of};
 pub use self::signals::signals;
 use crate::judge::judge_one;
 use crate::triage::{Failure, KnownFault, Triaged, triage};
@@ -37,7 +37,7 @@ pub enum Harness {
 #[derive(Clone, Debug)]
 pub struct Trial {
     pub case: Case,
-    /// Unless the case is a seed or a mutant.
+    /// Unless the case is a seed, a mutant or a sketch.
     pub program: Option<Program>,
     pub exercised: Vec<Construct>,
     pub routes: Vec<Route>,

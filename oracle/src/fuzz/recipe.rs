@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use arbitrary::Unstructured;
 use warpsmith_gen::case::{Demand, Optimisation};
 use warpsmith_gen::mutate::{MUTATORS, mutate};
-use warpsmith_gen::{Capabilities, Case, Language, Profile, corpus};
+use warpsmith_gen::{Capabilities, Case, Language, Profile, corpus, sketch};
 
 use super::Trial;
 
@@ -89,18 +89,19 @@ impl Recipe {
 /// generator reads an input from its start, as it does in a campaign; the choices of what to mutate
 /// and how are read backwards from the end.
 pub fn shader_of(input: &[u8]) -> (Trial, Optimisation) {
-    let tail: [u8; TAIL_BYTES] = padded(&input.iter().rev().take(TAIL_BYTES).copied().collect::<Vec<_>>());
-    let [level, parent, seed, steps, ref rest @ ..] = tail;
+    let [level, parent, seed, steps, ref rest @ ..] = tail(input);
+    let parent = Parent::of(parent);
     let shaders: Vec<_> = SEEDS.iter().filter(|case| case.language == Language::Glsl).collect();
     let generated =
         |profile| Trial::generated(input, Language::Glsl, profile, Capabilities::typical(Language::Glsl));
-    let mut trial = match parent % 8 {
-        0..=4 => generated(None),
-        5 => generated(Some(Profile::Coopmat)),
-        _ => Trial::of(shaders[usize::from(seed) % shaders.len()].clone()),
+    let mut trial = match parent {
+        Parent::Generated(profile) => generated(profile),
+        Parent::Sketch => Trial::of(sketch::sketch(input)),
+        Parent::Seed => Trial::of(shaders[usize::from(seed) % shaders.len()].clone()),
     };
-    let steps = &rest.as_chunks().0[..usize::from(steps % 6).saturating_sub(2)];
-    let (mutant, made) = follow(trial.case.clone(), steps);
+    // A label holds only if the parent is valid, which a sketch need not be.
+    let steps = if parent == Parent::Sketch { 0 } else { usize::from(steps % 6).saturating_sub(2) };
+    let (mutant, made) = follow(trial.case.clone(), &rest.as_chunks().0[..steps]);
     if !made.is_empty() {
         trial = Trial::of(mutant);
     }
@@ -110,6 +111,39 @@ pub fn shader_of(input: &[u8]) -> (Trial, Optimisation) {
     let levels =
         [Optimisation::None, Optimisation::Performance, Optimisation::Size, Optimisation::Performance];
     (trial, levels[usize::from(level % 4)])
+}
+
+/// How many bytes at the start of an input to `glsl_frontend` bear on its shader, unless all may.
+pub fn head_bytes(input: &[u8]) -> Option<usize> {
+    match Parent::of(tail(input)[1]) {
+        Parent::Generated(_) => None,
+        Parent::Sketch => Some(sketch::bytes_read(input)),
+        Parent::Seed => Some(0),
+    }
+}
+
+fn tail(input: &[u8]) -> [u8; TAIL_BYTES] {
+    padded(&input.iter().rev().take(TAIL_BYTES).copied().collect::<Vec<_>>())
+}
+
+/// What a shader starts as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Parent {
+    Generated(Option<Profile>),
+    Sketch,
+    Seed,
+}
+
+impl Parent {
+    /// A sketch compiles several times as fast as a generated shader, so it gets the most draws.
+    fn of(byte: u8) -> Parent {
+        match byte % 16 {
+            0..=2 => Parent::Generated(None),
+            3 => Parent::Generated(Some(Profile::Coopmat)),
+            4 | 5 => Parent::Seed,
+            _ => Parent::Sketch,
+        }
+    }
 }
 
 /// Makes each mutation that can be made, up to the first that may leave the kernel invalid: a label
