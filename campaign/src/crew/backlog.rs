@@ -1,6 +1,6 @@
 //! Failures that wait for triage. A common fault brings more of them than can be afforded, so they
 //! are sorted by a symptom that costs nothing to see: one that has led nowhere lately goes last,
-//! and is the first to be dropped.
+//! and is the first to be dropped. Among the rest, one that looks quick to reduce goes first.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -15,6 +15,10 @@ const MOST_WAITING: usize = 48;
 const MOST_ALIKE: usize = 2;
 const MOST_SYMPTOMS: usize = 10_000;
 
+/// A reduction soon has one body left. It compiles that about so often, until it has had its time.
+const COMPILES: u32 = 50;
+const LONGEST_REDUCTION: Duration = Duration::from_secs(40);
+
 pub(super) struct Waiting {
     pub lane: LaneId,
     /// The lane's claim on the time, which holds for triage too.
@@ -22,6 +26,8 @@ pub(super) struct Waiting {
     pub profile: Option<Profile>,
     pub failure: Failure,
     pub symptom: Symptom,
+    /// The CPU time that triage is likely to take.
+    cost: Duration,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +51,7 @@ pub(super) struct Backlog {
 
 impl Waiting {
     pub fn new(lane: LaneId, share: f64, profile: Option<Profile>, failure: Failure) -> Waiting {
-        let Failure { case, attempt, verdict, .. } = &failure;
+        let Failure { case, attempt, verdict, program } = &failure;
         let hint = match (&attempt.outcome, &case.launch.label) {
             (Outcome::Crashed { cause, frames, .. }, _) => {
                 diagnostic::normalise(cause) + &frames[..frames.len().min(3)].join(" ")
@@ -59,7 +65,10 @@ impl Waiting {
             _ => format!("{profile:?} {:?}", attempt.route.front_end()),
         };
         let symptom = Symptom { family: attempt.target.family().into(), verdict: *verdict, hint };
-        Waiting { lane, share, profile, failure, symptom }
+        let bodies = program.as_ref().map_or(1, |program| program.bodies.len().max(1));
+        let compile: Duration = attempt.timings.iter().map(|timing| timing.cpu).sum();
+        let cost = (compile * COMPILES / bodies as u32).min(LONGEST_REDUCTION);
+        Waiting { lane, share, profile, failure, symptom, cost }
     }
 }
 
@@ -89,9 +98,10 @@ impl Backlog {
         dropped.map(|at| self.waiting.remove(at))
     }
 
-    /// Takes the most promising failure. Its family is busy until [`Backlog::release`].
-    pub fn take(&mut self, eligible: impl Fn(&LaneId) -> bool) -> Option<Waiting> {
-        let newest_first = self.waiting.iter().enumerate().rev();
+    /// Takes the most promising failure that looks `affordable`. Its family is busy until
+    /// [`Backlog::release`].
+    pub fn take(&mut self, affordable: Duration, eligible: impl Fn(&LaneId) -> bool) -> Option<Waiting> {
+        let newest_first = self.waiting.iter().enumerate().rev().filter(|(_, it)| it.cost <= affordable);
         let free =
             newest_first.filter(|(_, it)| eligible(&it.lane) && !self.busy.contains(&it.symptom.family));
         let (at, _) = free.min_by_key(|(_, it)| self.staleness(it))?;
@@ -114,15 +124,18 @@ impl Backlog {
         *fruitless = if new_faults > 0 { 0 } else { *fruitless + 1 };
     }
 
-    fn staleness(&self, Waiting { symptom, share, .. }: &Waiting) -> Duration {
+    fn staleness(&self, Waiting { symptom, share, cost, .. }: &Waiting) -> Duration {
         let spent = self.spent.get(&symptom.family).copied().unwrap_or_default();
-        (spent + Duration::from_secs(1)).div_f64(*share)
+        (spent + *cost + Duration::from_secs(1)).div_f64(*share)
             * (self.fruitless.get(symptom).copied().unwrap_or(0) + 1)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use warpsmith_oracle::Stage;
+    use warpsmith_oracle::outcome::Timing;
+
     use super::*;
     use crate::fixtures::{case, crash, lane_id};
 
@@ -139,7 +152,21 @@ mod tests {
         backlog.add(waiting("pocl-3.1", "rare"));
         let dropped = (0..1000).filter_map(|_| backlog.add(waiting("pocl-3.1", "common"))).count();
         assert_eq!(dropped, 1000 - MOST_ALIKE);
-        assert!(backlog.take(|_| true).unwrap().symptom.hint.ends_with("rare"));
+        assert!(backlog.take(Duration::MAX, |_| true).unwrap().symptom.hint.ends_with("rare"));
+    }
+
+    #[test]
+    fn a_quick_reduction_goes_first_and_a_slow_one_waits_until_it_can_be_afforded() {
+        let mut backlog = Backlog::default();
+        for (target, millis) in [("rusticl-22.3", 10), ("pocl-3.1", 2000), ("oclgrind-21.10", 100)] {
+            let Waiting { lane, mut failure, .. } = waiting(target, "frame");
+            let (target, cpu) = (failure.attempt.target.clone(), Duration::from_millis(millis));
+            failure.attempt.timings.push(Timing { target, stage: Stage::Build, wall: cpu, cpu });
+            backlog.add(Waiting::new(lane, 1.0, None, failure));
+        }
+        let mut next = |seconds| Some(backlog.take(Duration::from_secs(seconds), |_| true)?.symptom.family);
+        let taken = [10, 10, 10, 60].map(|seconds| next(seconds).unwrap_or_default());
+        assert_eq!(taken, ["rusticl", "oclgrind", "", "pocl"]);
     }
 
     #[test]
@@ -149,7 +176,8 @@ mod tests {
             backlog.add(waiting(["pocl-3.1", "pocl-7.1", "rusticl-22.3"][frame % 3], &frame.to_string()));
         }
         assert_eq!(backlog.size(|_| true), MOST_WAITING);
-        let taken = std::iter::from_fn(|| backlog.take(|_| true)).map(|taken| taken.symptom.family);
+        let taken =
+            std::iter::from_fn(|| backlog.take(Duration::MAX, |_| true)).map(|taken| taken.symptom.family);
         assert_eq!(taken.collect::<Vec<_>>(), ["pocl", "rusticl"]);
     }
 }

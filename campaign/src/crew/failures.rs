@@ -2,7 +2,7 @@
 //! comes of each.
 
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use warpsmith_gen::Case;
 use warpsmith_oracle::Route;
@@ -30,10 +30,14 @@ impl Crew<'_> {
     }
 
     /// Triages the most promising failure, if fewer than `at_once` are in triage. Says whether it did.
-    pub(super) fn triage_next(&self, at_once: usize) -> Result<bool, Error> {
+    pub(super) fn triage_next(&self, at_once: usize, affordable: Duration) -> Result<bool, Error> {
         let taken = {
             let mut backlog = lock(&self.backlog);
-            if backlog.in_triage() < at_once { backlog.take(|lane| self.may_triage(lane)) } else { None }
+            if backlog.in_triage() < at_once {
+                backlog.take(affordable, |lane| self.may_triage(lane))
+            } else {
+                None
+            }
         };
         let Some(waiting) = taken else { return Ok(false) };
         let (lane, mut tally) = (waiting.lane.clone(), Tally::default());

@@ -46,6 +46,12 @@ pub(super) fn may_reduce(usage: &Usage) -> bool {
     usage.reduction() < usage.total().mul_f64(LONG_RUN_SHARE).max(opening)
 }
 
+/// The most that one reduction may look like costing. A few slow ones would use up the opening, in
+/// which dozens of quick ones are to be had.
+pub(super) fn affordable(usage: &Usage) -> Duration {
+    usage.total() / 8 + HEAD_START
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -153,10 +153,11 @@ impl<'a> Crew<'a> {
 
     /// Triage comes first while it is within its budget, and also when there is nothing else to do.
     fn take_turn(&self) -> Result<(), Error> {
-        let within_budget = meter::may_reduce(&lock(&self.meter).read(self.lab.driver_cpu()));
-        let worked = (within_budget && self.triage_next(self.slots.div_ceil(2))?)
+        let usage = lock(&self.meter).read(self.lab.driver_cpu());
+        let worked = (meter::may_reduce(&usage)
+            && self.triage_next(self.slots.div_ceil(2), meter::affordable(&usage))?)
             || self.do_next_job()?
-            || self.triage_next(self.slots)?;
+            || self.triage_next(self.slots, Duration::MAX)?;
         if !worked {
             self.wait(self.queue.pace().heartbeat / 2);
         }
