@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use warpsmith_gen::{Case, Construct, Program};
 
 use crate::finding::Signature;
+use crate::judge::judge_one;
 use crate::{Attempt, Error, Finding, FindingId, Lab, Route, TargetId, Verdict};
 
 /// A case that a target failed.
@@ -56,9 +57,37 @@ pub fn triage(lab: &Lab, failure: Failure, known: &[KnownFault]) -> Result<Vec<T
         ))]);
     }
     match &failure.program {
-        Some(program) => program::triage(lab, program, &failure, known),
+        Some(program) => {
+            let attempt = in_the_library(lab, &failure)?;
+            program::triage(
+                lab,
+                program,
+                attempt.as_ref().unwrap_or(&failure.attempt),
+                failure.verdict,
+                known,
+            )
+        }
         None => source::triage(lab, failure, known),
     }
+}
+
+/// The same failure in the linked shaderc, if it is one of glslang or glslc as a command. The library
+/// compiles many times as fast, and its crashes have frames.
+fn in_the_library(
+    lab: &Lab,
+    Failure { case, attempt, verdict, .. }: &Failure,
+) -> Result<Option<Attempt>, Error> {
+    let library = lab.targets().iter().map(|info| &info.id).find(|id| id.family() == "shaderc");
+    let is_command = ["glslang", "glslc"].contains(&attempt.target.family());
+    let (Route::Glsl { optimisation, .. }, Some(library), true) = (&attempt.route, library, is_command)
+    else {
+        return Ok(None);
+    };
+    let route = Route::Glsl { front_end: library.clone(), optimisation: *optimisation, driver: None };
+    let there = lab.attempt(&route, case)?;
+    let [said, said_there] =
+        [attempt, &there].map(|attempt| signature::of_attempt(attempt).map(|it| it.detail));
+    Ok((judge_one(case, &there) == *verdict && (said.is_none() || said == said_there)).then_some(there))
 }
 
 impl From<&Finding> for KnownFault {

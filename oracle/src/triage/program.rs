@@ -7,7 +7,7 @@ use super::assemble::{Reduced, assemble};
 use super::essence::Essence;
 use super::signature::{self, Symptom, lineage};
 use super::witness::{Target, sighting};
-use super::{Failure, KnownFault, Triaged, repair};
+use super::{KnownFault, Triaged, repair};
 use crate::reduce::program::sweep::slice;
 use crate::reduce::program::{Trial, Witness, reduce, try_together};
 use crate::{Attempt, Error, Finding, Lab, Verdict};
@@ -24,29 +24,24 @@ const LARGEST_HANG: usize = 1500;
 pub fn triage(
     lab: &Lab,
     program: &Program,
-    failure: &Failure,
+    failed: &Attempt,
+    verdict: Verdict,
     known: &[KnownFault],
 ) -> Result<Vec<Triaged>, Error> {
-    let mut inquiry = Inquiry {
-        lab,
-        failed: &failure.attempt,
-        verdict: failure.verdict,
-        known: known.to_vec(),
-        results: Vec::new(),
-    };
-    let symptom = signature::of_attempt(&failure.attempt);
+    let mut inquiry = Inquiry { lab, failed, verdict, known: known.to_vec(), results: Vec::new() };
+    let symptom = signature::of_attempt(failed);
     let same = |fault: &&KnownFault| {
         symptom.as_ref().is_some_and(|symptom| symptom.detail == fault.signature.detail)
     };
     let duplicate = inquiry.relevant().into_iter().find(same).map(|fault| fault.signature.id());
-    match (failure.verdict, duplicate) {
+    match (verdict, duplicate) {
         (_, Some(id)) => inquiry.results.push(Triaged::Duplicate(id)),
         (Verdict::WrongValue, _) => inquiry.wrong_values(program)?,
         (verdict, _) if verdict.blames() => inquiry.investigate([program.clone()])?,
         _ => inquiry.results.push(Triaged::Suspect(format!(
             "{} reports: {}",
-            failure.attempt.target,
-            failure.attempt.undefined.join("; ")
+            failed.target,
+            failed.undefined.join("; ")
         ))),
     }
     Ok(inquiry.results)
@@ -173,7 +168,8 @@ impl Inquiry<'_> {
                 Symptom { detail: essence.detail(), summary: format!("{subject} never finishes") }
             }
             (None, _) => {
-                Symptom { detail: essence.detail(), summary: format!("{subject} crashes the kernel") }
+                let what = if self.failed.outcome.died_running() { "kernel" } else { "compiler" };
+                Symptom { detail: essence.detail(), summary: format!("{subject} crashes the {what}") }
             }
         };
         let reduced = Reduced {

@@ -36,7 +36,8 @@ pub(crate) fn of_attempt(attempt: &Attempt) -> Option<Symptom> {
         }
         Outcome::Crashed { cause, frames, .. } if cause.starts_with("SIG") || cause == "stack overflow" => {
             let top = frames.first().filter(|top| !top.starts_with('<'))?;
-            let place = top.split([' ', '+']).next().unwrap_or(top);
+            let place =
+                top.trim_start_matches("(anonymous namespace)::").split([' ', '+']).next().unwrap_or(top);
             Some(Symptom {
                 detail: frames.iter().take(FRAMES).join(" < "),
                 summary: format!("{cause} in {place}"),
