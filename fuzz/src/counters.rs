@@ -32,6 +32,30 @@ pub fn unobserved<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// The edges that any input has taken: the top bit of a byte for each counter.
+#[derive(Default)]
+pub struct Reached(Vec<u64>);
+
+impl Reached {
+    /// Returns how many of this input's edges are new.
+    pub fn add_this_input(&mut self) -> u32 {
+        const LOW_BITS: u64 = u64::from_ne_bytes([0x7f; 8]);
+        let (start, stop) = edge_counters();
+        let len = stop.addr() - start.addr();
+        let mut counts = vec![0u64; len.div_ceil(8)];
+        // SAFETY: `counts` has room for the section.
+        unsafe { copy_counters(start, counts.as_mut_ptr().cast(), len) };
+        self.0.resize(counts.len(), 0);
+        // Eight at a time and with no branch, since this loop is instrumented too.
+        let add = |(reached, counts): (&mut u64, u64)| {
+            let new = (((counts & LOW_BITS) + LOW_BITS) | counts) & !LOW_BITS & !*reached;
+            *reached |= new;
+            new.count_ones()
+        };
+        self.0.iter_mut().zip(counts).map(add).sum()
+    }
+}
+
 /// The bounds that the linker gives the edge counters of all instrumented code. An `extern` declaration
 /// would take these names from LLVM's coverage pass, and libFuzzer would then see no counters at all.
 fn edge_counters() -> (*mut u8, *mut u8) {

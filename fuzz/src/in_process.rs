@@ -16,7 +16,7 @@ use warpsmith_oracle::fuzz::{InProcess, Trial, shader_of, signals};
 use crate::counters::{self, unobserved};
 use crate::ledger::Ledger;
 use crate::session::{Fared, Session};
-use crate::{Harness, mutators, or_exit, settings, whole_input};
+use crate::{Harness, moves, mutators, or_exit, settings, whole_input};
 
 /// The fuzzers that `scripts/bench-fuzz-edges` compares. They compile, and judge nothing.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,7 +54,11 @@ impl Input<'_> {
     pub fn run(self) {
         if let Some(contestant) = *CONTESTANT {
             let (case, level) = unobserved(|| self.entry_of(contestant));
-            compile(&case, level);
+            // A restart after each crash would cost most to the contestant that finds most.
+            let route = SHADERC.with(|shaderc| shaderc.route(level));
+            if unobserved(|| or_exit(Session::of(Harness::GlslFrontend).survives(&route, &case))) {
+                compile(&case, level);
+            }
             return;
         }
         let (trial, level) = unobserved(|| self.trial());
@@ -118,12 +122,15 @@ impl fmt::Debug for Input<'_> {
 }
 
 fn compile(case: &Case, level: Optimisation) -> Attempt {
-    or_exit(SHADERC.with(|shaderc| shaderc.attempt(case, level)))
+    let attempt = or_exit(SHADERC.with(|shaderc| shaderc.attempt(case, level)));
+    unobserved(moves::credit);
+    attempt
 }
 
 pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
     match *CONTESTANT {
         Some(Contestant::Bytes) => fuzzer_mutate(data, size, max_size),
-        _ => mutators::shader(data, size, max_size, seed),
+        Some(Contestant::Blind) => mutators::program(data, size, max_size, seed),
+        Some(Contestant::Guided) | None => moves::next(data, size, max_size, seed),
     }
 }

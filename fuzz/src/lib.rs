@@ -5,6 +5,7 @@
 mod counters;
 pub mod in_process;
 mod ledger;
+mod moves;
 pub mod mutators;
 pub mod on_workers;
 pub mod parsers;

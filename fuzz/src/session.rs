@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
+use warpsmith_gen::Case;
 use warpsmith_oracle::fuzz::{Harness, Trial, signals};
 use warpsmith_oracle::{Lab, Outcome, Route};
 
@@ -44,6 +45,12 @@ impl Session {
 
     pub fn trials(&self, input: &[u8]) -> Vec<Trial> {
         self.harness.trials(&self.lab, &self.routes, input)
+    }
+
+    /// Whether a worker gets to the end of a case, with whatever result.
+    pub fn survives(&self, route: &Route, case: &Case) -> anyhow::Result<bool> {
+        let outcome = self.lab.attempt(route, case)?.outcome;
+        Ok(!matches!(outcome, Outcome::Crashed { .. } | Outcome::TimedOut { .. }))
     }
 
     /// Tries a trial on warm workers, and settles each failure.
