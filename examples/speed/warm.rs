@@ -30,7 +30,7 @@ pub fn packing(options: &LabOptions, driver: &str, kernels: u64) -> anyhow::Resu
     let capabilities = warm.capabilities(&route);
     let config = Config { bodies: default_bodies(target), ..Config::new(Language::OpenCl, capabilities) };
     let (mut packed, mut alone) = (Cost::default(), Cost::default());
-    // A campaign pays for a worker's first compile once in thousands.
+    // A campaign pays for the first compile only once in a worker's life.
     warm.attempt(&route, &generate(&[], &config).lower().case)?;
     for seed in 0..kernels {
         let mut cost = Cost::default();

@@ -9,8 +9,9 @@ use crate::target::{Description, Spec};
 use crate::worker::{Spent, Start, Worker};
 use crate::{Error, TargetId, discover};
 
-/// Drivers leak, so a worker is retired after this many jobs, or at half its memory cap.
+/// Drivers leak, so a worker is retired after this many jobs, at this age, or at half its memory cap.
 const MOST_JOBS: u32 = 2000;
+const OLDEST: Duration = Duration::from_secs(300);
 /// A worker may be killed while it starts, which says nothing of the driver.
 const START_TRIES: u32 = 3;
 /// A GPU that has been lost this often is left alone for a while.
@@ -112,10 +113,12 @@ impl Pool {
         {
             let mut state = self.state();
             state.idle.push(worker);
+            // This also takes those that were started for a busy moment, and have waited since.
+            let old: Vec<_> = state.idle.extract_if(.., |worker| worker.age() > OLDEST).collect();
             let surplus = (state.idle.len() > options.idle_workers).then(|| state.idle.remove(0));
             // Ending a worker takes a while, and needs no lock.
             drop(state);
-            drop(surplus);
+            drop((old, surplus));
         }
     }
 

@@ -9,6 +9,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
+use std::time::{Duration, Instant};
 
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::sys::signal::{Signal, killpg};
@@ -53,9 +54,10 @@ pub struct Worker {
     pub(super) output: PipeReader,
     pub(super) scratch: TempDir,
     /// All the CPU time that it had used when last heard from.
-    pub(super) cpu: std::time::Duration,
+    pub(super) cpu: Duration,
     status: Option<ExitStatus>,
     jobs: u32,
+    born: Instant,
 }
 
 pub enum Start {
@@ -106,7 +108,7 @@ impl Worker {
         // In a group of its own, it is spared the terminal's Ctrl-C and can be killed with its children.
         let child = command.process_group(0).spawn()?;
         let (inbox, cpu) = Default::default();
-        Ok(Worker { child, socket, inbox, output, scratch, cpu, status: None, jobs: 0 })
+        Ok(Worker { child, socket, inbox, output, scratch, cpu, status: None, jobs: 0, born: Instant::now() })
     }
 
     pub fn attempt(
@@ -134,6 +136,10 @@ impl Worker {
     /// How many jobs it has been given.
     pub fn jobs(&self) -> u32 {
         self.jobs
+    }
+
+    pub fn age(&self) -> Duration {
+        self.born.elapsed()
     }
 
     /// Its resident bytes, or `None` if it has died.
