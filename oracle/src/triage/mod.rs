@@ -56,17 +56,9 @@ pub fn triage(lab: &Lab, failure: Failure, known: &[KnownFault]) -> Result<Vec<T
             "{target} was lost on this kernel, which is not run again: {outcome:?}"
         ))]);
     }
+    let failure = Failure { attempt: in_the_library(lab, &failure)?.unwrap_or(failure.attempt), ..failure };
     match &failure.program {
-        Some(program) => {
-            let attempt = in_the_library(lab, &failure)?;
-            program::triage(
-                lab,
-                program,
-                attempt.as_ref().unwrap_or(&failure.attempt),
-                failure.verdict,
-                known,
-            )
-        }
+        Some(program) => program::triage(lab, program, &failure.attempt, failure.verdict, known),
         None => source::triage(lab, failure, known),
     }
 }

@@ -1,12 +1,12 @@
 //! Drops build options, qualifiers, and what the expected values assume of the device.
 
-use warpsmith_gen::Program;
 use warpsmith_gen::ir::{Options, Sizes, Storage};
+use warpsmith_gen::{Feature, Program};
 
 use crate::Error;
 use crate::reduce::program::Reducer;
 
-const STEPS: [fn(&mut Program); 12] = [
+const STEPS: [fn(&mut Program); 13] = [
     |program| program.options.opt_disable = false,
     |program| program.options.fast_relaxed_math = false,
     |program| program.options.denorms_are_zero = false,
@@ -17,8 +17,9 @@ const STEPS: [fn(&mut Program); 12] = [
     |program| program.options.spirv = None,
     plain_standard,
     plain_qualifiers,
-    |program| program.assumes.retain(|feature| *feature != warpsmith_gen::Feature::FloatDenormals),
-    |program| program.assumes.retain(|feature| !matches!(feature, warpsmith_gen::Feature::HalfDenormals)),
+    |program| program.assumes.retain(|feature| *feature != Feature::FloatDenormals),
+    |program| program.assumes.retain(|feature| *feature != Feature::HalfDenormals),
+    |program| program.assumes.retain(|feature| *feature != Feature::HalfIeee),
 ];
 
 pub fn run(reducer: &mut Reducer) -> Result<(), Error> {
