@@ -27,6 +27,14 @@ impl TargetId {
         let version = dashes.find(|at| versioned[at + 1..].starts_with(|c: char| c.is_ascii_digit()));
         &versioned[..version.unwrap_or(versioned.len())]
     }
+
+    /// The code base that it is a version of. glslc and shaderc are glslang with an optimiser.
+    pub fn lineage(&self) -> &str {
+        match self.family() {
+            "glslc" | "shaderc" => "glslang",
+            family => family,
+        }
+    }
 }
 
 impl fmt::Display for TargetId {

@@ -8,7 +8,7 @@ use warpsmith_gen::case::{Optimisation, Origin};
 use warpsmith_gen::{Case, Construct};
 
 use super::Triaged;
-use super::signature::{self, Symptom, lineage};
+use super::signature::{self, Symptom};
 use crate::finding::{ReproRate, Signature};
 use crate::judge::{blame, judge, judge_one};
 use crate::{Api, Attempt, Error, Finding, Lab, Outcome, Route, TargetId, Verdict};
@@ -66,7 +66,7 @@ pub(crate) fn assemble(lab: &Lab, reduced: Reduced) -> Result<Triaged, Error> {
     let is_steady = repro_rate.failures == repro_rate.tries;
     let needs_optimisation =
         if is_steady { needs_optimisation(lab, &case, &failure, verdict, &culprit)? } else { None };
-    let family = match (lineage(&culprit), needs_optimisation) {
+    let family = match (culprit.lineage(), needs_optimisation) {
         ("glslang", Some(true)) => "spirv-opt",
         (family, _) => family,
     };
@@ -129,7 +129,7 @@ fn doubt(case: &Case, failure: &Attempt, verdict: Verdict, others: &[(Attempt, V
     let agreeing: Vec<_> =
         able.map(|(attempt, _)| is_alike(attempt).then_some(&attempt.target)).collect::<Option<_>>()?;
 
-    let witnesses = agreeing.iter().copied().chain([&failure.target]).map(lineage).unique().count();
+    let witnesses = agreeing.iter().copied().chain([&failure.target]).map(TargetId::lineage).unique().count();
     (witnesses >= UNANIMOUS).then(|| "every target does the same".into())
 }
 
@@ -151,7 +151,7 @@ fn culprits(
         .flatten()
         .find(|target| blamed.contains(target))?
         .clone();
-    blamed.retain(|other| lineage(other) == lineage(&culprit));
+    blamed.retain(|other| other.lineage() == culprit.lineage());
     Some((culprit, blamed))
 }
 

@@ -5,7 +5,7 @@ use warpsmith_gen::Program;
 
 use super::assemble::{Reduced, assemble};
 use super::essence::Essence;
-use super::signature::{self, Symptom, lineage};
+use super::signature::{self, Symptom};
 use super::witness::{Target, sighting};
 use super::{KnownFault, Triaged, repair};
 use crate::reduce::program::sweep::slice;
@@ -199,7 +199,7 @@ impl Inquiry<'_> {
     /// Other vendors' drivers that get the same operation wrong, each of which wants its own report.
     fn also_wrong(&self, finding: &Finding, essence: &Essence) -> Vec<crate::Route> {
         let is_new = |attempt: &Attempt| {
-            lineage(&attempt.target) != finding.signature.family
+            attempt.target.lineage() != finding.signature.family
                 && attempt.route.front_end().is_none()
                 && !self.known.iter().any(|fault| {
                     fault.lies_on(&attempt.route, self.verdict) && essence.resembles(&fault.signature.detail)

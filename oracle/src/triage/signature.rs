@@ -7,7 +7,7 @@ use itertools::Itertools;
 use regex::Regex;
 
 use crate::diagnostic::{Severity, normalise};
-use crate::{Attempt, Outcome, TargetId};
+use crate::{Attempt, Outcome};
 
 const FRAMES: usize = 3;
 
@@ -93,14 +93,6 @@ fn last_words(log: &str) -> Option<Symptom> {
             summary: format!("aborts: {words:.QUOTED$}"),
         },
     })
-}
-
-/// The code base that a target is a version of. glslc and shaderc are glslang with an optimiser.
-pub(crate) fn lineage(target: &TargetId) -> &str {
-    match target.family() {
-        "glslc" | "shaderc" => "glslang",
-        family => family,
-    }
 }
 
 #[cfg(test)]

@@ -145,9 +145,8 @@ fn targets<'a>(lab: &'a Lab, subject: &Subject, on: On) -> Vec<&'a TargetInfo> {
         Culprit::FrontEnd => warpsmith_oracle::Api::Glsl,
         Culprit::VulkanDriver => warpsmith_oracle::Api::Vulkan,
     };
-    // Front ends that share their code are culprits together.
-    let families = subject.finding.culprits.iter().chain([subject.culprit]).map(TargetId::family);
-    let is_culprit = |info: &TargetInfo| families.clone().contains(info.id.family());
+    let lineages = subject.finding.culprits.iter().chain([subject.culprit]).map(TargetId::lineage);
+    let is_culprit = |info: &TargetInfo| lineages.clone().contains(info.id.lineage());
     let wanted =
         lab.targets().iter().filter(|info| info.api == api && (on == On::AnyTarget || is_culprit(info)));
     let order = |&info: &&'a TargetInfo| {
