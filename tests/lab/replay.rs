@@ -48,6 +48,21 @@ fn a_folder_of_repros_is_retested_each_by_its_own_culprit() {
     assert_eq!(replays[0]["edited"], true);
 }
 
+/// A CPU driver makes code for the machine that it is on, so a few may not show everywhere.
+#[test]
+fn the_kept_findings_open_unedited_and_still_fail() {
+    let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("reports/findings");
+    let (status, replays) = replay(&kept, &[]);
+    let replays = replays.as_array().unwrap();
+    let index = fs::read_to_string(kept.join("README.md")).unwrap();
+    assert_eq!((status, replays.len()), (1, index.matches("/report.md)").count()));
+    for replay in replays {
+        assert!(replay["edited"] == false && replay["status"] != "untested", "{replay}");
+    }
+    let gone: Vec<_> = replays.iter().filter(|replay| replay["status"] != "still-failing").collect();
+    assert!(gone.len() * 10 <= replays.len(), "{gone:#?}");
+}
+
 #[test]
 fn a_gpu_runs_a_stored_kernel_only_as_it_was_generated() {
     let settings = tempfile::tempdir().unwrap();

@@ -1,0 +1,22 @@
+/*!
+# pocl: fract on double gives a wrong value
+[config]
+name: warpsmith-1c596cb3a2
+# The tester adds a -cl-std of its own unless it sees those letters.
+build_options: -DNO_ADDED=-cl-std
+
+[test]
+name: run
+kernel_name: k
+dimensions: 1
+global_size: 1 0 0
+local_size: 1 0 0
+arg_in: 0 buffer ulong[1] 0
+arg_out: 0 buffer ulong[1] 9223372036854775808
+!*/
+
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+kernel void k(global double *out0) {
+  double t0;
+  out0[0] = fract((double)-0.0f, &t0);
+}

@@ -1,0 +1,20 @@
+/*!
+# pocl: tanh on float gives a wrong value
+[config]
+name: warpsmith-1e3bf20ad4
+# The tester adds a -cl-std of its own unless it sees those letters.
+build_options: -DNO_ADDED=-cl-std
+
+[test]
+name: run
+kernel_name: k
+dimensions: 1
+global_size: 1 0 0
+local_size: 1 0 0
+arg_in: 0 buffer uint[1] 0
+arg_out: 0 buffer uint[1] 1065353216
+!*/
+
+kernel void k(global float *out0) {
+  out0[0] = tanh(as_float(0x7f800000u));
+}

@@ -1,0 +1,21 @@
+/*!
+# pocl: sinpi on double gives a wrong value
+[config]
+name: warpsmith-a64b0e615a
+# The tester adds a -cl-std of its own unless it sees those letters.
+build_options: -DNO_ADDED=-cl-std
+
+[test]
+name: run
+kernel_name: k
+dimensions: 1
+global_size: 1 0 0
+local_size: 1 0 0
+arg_in: 0 buffer ulong[1] 0
+arg_out: 0 buffer ulong[1] 0
+!*/
+
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+kernel void k(global double *out0) {
+  out0[0] = sinpi((double)1.0f);
+}
