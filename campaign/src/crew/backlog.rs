@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use warpsmith_gen::Profile;
-use warpsmith_oracle::triage::Failure;
+use warpsmith_oracle::triage::{ALLOWANCE, Failure};
 use warpsmith_oracle::{Outcome, Verdict, diagnostic};
 
 use crate::job::LaneId;
@@ -17,7 +17,6 @@ const MOST_SYMPTOMS: usize = 10_000;
 
 /// A reduction soon has one body left. It compiles that about so often, until it has had its time.
 const COMPILES: u32 = 50;
-const LONGEST_REDUCTION: Duration = Duration::from_secs(40);
 
 pub(super) struct Waiting {
     pub lane: LaneId,
@@ -67,7 +66,7 @@ impl Waiting {
         let symptom = Symptom { family: attempt.target.family().into(), verdict: *verdict, hint };
         let bodies = program.as_ref().map_or(1, |program| program.bodies.len().max(1));
         let compile: Duration = attempt.timings.iter().map(|timing| timing.cpu).sum();
-        let cost = (compile * COMPILES / bodies as u32).min(LONGEST_REDUCTION);
+        let cost = (compile * COMPILES / bodies as u32).min(ALLOWANCE);
         Waiting { lane, share, profile, failure, symptom, cost }
     }
 }

@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use warpsmith_gen::{Case, Construct, Program};
 
+pub use self::witness::ALLOWANCE;
 use crate::finding::Signature;
 use crate::judge::judge_one;
 use crate::{Attempt, Error, Finding, FindingId, Lab, Route, TargetId, Verdict};
@@ -58,7 +59,7 @@ pub fn triage(lab: &Lab, failure: Failure, known: &[KnownFault]) -> Result<Vec<T
     }
     let failure = Failure { attempt: in_the_library(lab, &failure)?.unwrap_or(failure.attempt), ..failure };
     match &failure.program {
-        Some(program) => program::triage(lab, program, &failure.attempt, failure.verdict, known),
+        Some(program) => program::triage(lab, program, &failure, known),
         None => source::triage(lab, failure, known),
     }
 }
@@ -70,7 +71,7 @@ fn in_the_library(
     Failure { case, attempt, verdict, .. }: &Failure,
 ) -> Result<Option<Attempt>, Error> {
     let library = lab.targets().iter().map(|info| &info.id).find(|id| id.family() == "shaderc");
-    let is_command = ["glslang", "glslc"].contains(&attempt.target.family());
+    let is_command = attempt.target.lineage() == "glslang" && attempt.target.family() != "shaderc";
     let (Route::Glsl { optimisation, .. }, Some(library), true) = (&attempt.route, library, is_command)
     else {
         return Ok(None);

@@ -7,7 +7,7 @@ use super::assemble::{Reduced, assemble};
 use super::essence::Essence;
 use super::signature::{self, Symptom};
 use super::witness::{Target, sighting};
-use super::{KnownFault, Triaged, repair};
+use super::{Failure, KnownFault, Triaged, repair};
 use crate::reduce::program::sweep::slice;
 use crate::reduce::program::{Trial, Witness, reduce, try_together};
 use crate::{Attempt, Error, Finding, Lab, Verdict};
@@ -24,24 +24,29 @@ const LARGEST_HANG: usize = 1500;
 pub fn triage(
     lab: &Lab,
     program: &Program,
-    failed: &Attempt,
-    verdict: Verdict,
+    failure: &Failure,
     known: &[KnownFault],
 ) -> Result<Vec<Triaged>, Error> {
-    let mut inquiry = Inquiry { lab, failed, verdict, known: known.to_vec(), results: Vec::new() };
-    let symptom = signature::of_attempt(failed);
+    let mut inquiry = Inquiry {
+        lab,
+        failed: &failure.attempt,
+        verdict: failure.verdict,
+        known: known.to_vec(),
+        results: Vec::new(),
+    };
+    let symptom = signature::of_attempt(&failure.attempt);
     let same = |fault: &&KnownFault| {
         symptom.as_ref().is_some_and(|symptom| symptom.detail == fault.signature.detail)
     };
     let duplicate = inquiry.relevant().into_iter().find(same).map(|fault| fault.signature.id());
-    match (verdict, duplicate) {
+    match (failure.verdict, duplicate) {
         (_, Some(id)) => inquiry.results.push(Triaged::Duplicate(id)),
         (Verdict::WrongValue, _) => inquiry.wrong_values(program)?,
         (verdict, _) if verdict.blames() => inquiry.investigate([program.clone()])?,
         _ => inquiry.results.push(Triaged::Suspect(format!(
             "{} reports: {}",
-            failed.target,
-            failed.undefined.join("; ")
+            failure.attempt.target,
+            failure.attempt.undefined.join("; ")
         ))),
     }
     Ok(inquiry.results)

@@ -14,7 +14,7 @@ use crate::reduce::program::{Sighting, Witness, Wrong};
 use crate::{Attempt, Error, Lab, Outcome, Route, Verdict};
 
 /// The CPU time that one reduction may cost.
-const ALLOWANCE: Duration = Duration::from_secs(40);
+pub const ALLOWANCE: Duration = Duration::from_secs(40);
 
 /// A candidate that takes this long is not worth waiting for, or if the fault is a hang, still has it.
 const PATIENCE: Duration = Duration::from_secs(3);
