@@ -122,35 +122,16 @@ pub struct Requirements {
 impl Capabilities {
     /// A well-equipped device, for generating cases with no target at hand.
     pub fn typical(language: Language) -> Capabilities {
-        use Feature::*;
-        use Scalar::*;
-        let mut typical = Capabilities {
-            features: [Int8, Int16, Int64, Double].into(),
-            max_group_size: 128,
-            local_memory: 16 << 10,
-            max_buffers: 16,
-            subgroup_size: None,
-            spirv: None,
-            matrix_shapes: Vec::new(),
-        };
-        if language == Language::OpenCl {
-            typical.features.extend([FullProfile, FloatIeee]);
-            typical.max_buffers = 120;
-            return typical;
-        }
-        typical.features.extend([Half, CompleteGlsl, ScalarBlockLayout, CooperativeMatrix]);
-        typical.features.extend([SubgroupBasic, SubgroupVote, SubgroupArithmetic]);
-        typical.features.extend([SubgroupBallot, SubgroupShuffle]);
-        typical.subgroup_size = Some(8);
-        typical.spirv = Some(SpirvVersion::V1_6);
-        typical.matrix_shapes = [(F16, F16), (F16, F32), (U8, U32), (I8, I32)]
-            .map(|(a, c)| MatrixShape { m: 8, n: 8, k: 8, a, b: a, c, result: c, saturating: false })
-            .into();
-        typical
+        (language.facts().typical)()
     }
 
     pub fn has(&self, feature: Feature) -> bool {
         self.features.contains(&feature)
+    }
+
+    /// Whether the target takes all of a language, as a partial front end does not.
+    pub fn has_all_of(&self, language: Language) -> bool {
+        language.facts().complete.is_none_or(|feature| self.has(feature))
     }
 
     pub fn has_scalar(&self, scalar: Scalar) -> bool {

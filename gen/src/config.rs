@@ -8,6 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use serde::{Deserialize, Serialize};
 
+pub use crate::construct::Construct;
 use crate::{Capabilities, Feature, Language};
 
 /// Changes whenever the same bytes and config would give another case.
@@ -80,7 +81,7 @@ impl Profile {
                     && capabilities.subgroup_size.is_some()
                     && !capabilities.matrix_shapes.is_empty()
             }
-            Profile::Float => language == Language::OpenCl || capabilities.has(Feature::CompleteGlsl),
+            Profile::Float => capabilities.has_all_of(language),
             _ => true,
         }
     }
@@ -98,36 +99,5 @@ impl FromStr for Profile {
     fn from_str(name: &str) -> Result<Profile, String> {
         let known = Profile::ALL.into_iter().find(|profile| profile.name() == name);
         known.ok_or_else(|| format!("the profiles are {}", Profile::ALL.map(Profile::name).join(", ")))
-    }
-}
-
-/// Names something that a program can exercise: `op:mad_sat`, `type:long`, `stmt:switch`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Construct(String);
-
-impl Construct {
-    pub fn new(kind: &str, name: &str) -> Construct {
-        Construct(format!("{kind}:{name}"))
-    }
-
-    pub fn kind(&self) -> &str {
-        self.0.split_once(':').map_or("", |(kind, _)| kind)
-    }
-
-    pub fn name(&self) -> &str {
-        self.0.split_once(':').map_or(&self.0, |(_, name)| name)
-    }
-}
-
-impl fmt::Display for Construct {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
-    }
-}
-
-impl From<&str> for Construct {
-    fn from(kind_and_name: &str) -> Construct {
-        Construct(kind_and_name.into())
     }
 }

@@ -64,7 +64,7 @@ pub fn seeds() -> Vec<(&'static str, Case)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::syntax::Tree;
+    use crate::source::syntax::Tree;
 
     #[test]
     fn every_seed_in_the_folder_is_embedded() {

@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 
 use crate::case::{Arg, Buffer, Expected, Mismatch, Origin};
+use crate::construct::Part;
 use crate::emit::buffers::{self, Buffers};
 use crate::emit::emit;
 use crate::eval::{Evaluation, Undefined};
 use crate::ir::{
-    Cooperative, Expr, Options, Packing, Program, Role, Sizes, Standard, Stmt, Storage, SubgroupOp, Type,
-    VariableId,
+    Cooperative, Expr, Packing, Program, Role, Sizes, Standard, Stmt, Storage, SubgroupOp, Type, VariableId,
 };
 use crate::ir::{each_expr, each_stmt};
-use crate::{Case, Construct, Feature, Language, Launch, MatrixShape, Requirements};
+use crate::{Case, Construct, Feature, Launch, MatrixShape, Requirements};
 
 /// More rounds than a pack of ordinary bodies takes.
 const LONG_LOOP: usize = 30_000;
@@ -44,7 +44,7 @@ impl Lowered {
 impl Program {
     /// Lowers a program that is known to be defined, as every generated one is.
     pub fn lower(&self) -> Lowered {
-        self.try_lower().expect("a settled program is defined")
+        self.try_lower().expect("a guarded program is defined")
     }
 
     pub fn try_lower(&self) -> Result<Lowered, Undefined> {
@@ -53,38 +53,21 @@ impl Program {
             return Err(Undefined::Unguarded);
         }
         let buffers = Buffers::of(self);
-        let emitted = emit(self, &buffers);
         let mut counts = [0; 2];
         let args =
             buffers.list.iter().map(|buffer| self.fill(buffer, &mut evaluation, &mut counts)).collect();
 
-        let (grid, mut launch) =
-            (self.grid, Launch { args, requires: self.requirements(&buffers), ..Launch::default() });
-        let axes = 0..grid.dimensions();
-        if self.language == Language::OpenCl {
-            launch.options = self.options.flags();
-            launch.entry = Some("k".into());
-            launch.global = axes.clone().map(|axis| grid.local[axis] * grid.groups[axis]).collect();
-            launch.local = grid.local[axes].into();
-        } else {
-            launch.groups = grid.groups[axes].into();
-            launch.spec_constants = emitted.spec_constants;
-            launch.spirv = self.options.spirv;
-        }
+        let mut launch = Launch { args, requires: self.requirements(&buffers), ..Launch::default() };
+        let source = emit(self, &buffers, &mut launch);
         let mut exercised = self.constructs_where(|site| evaluation.executed.contains(&site));
-        exercised.extend((evaluation.rounds > LONG_LOOP).then(|| "stmt:long-loop".into()));
+        exercised.extend((evaluation.rounds > LONG_LOOP).then(|| Part::LongLoop.into()));
         Ok(Lowered {
-            case: Case {
-                language: self.language,
-                source: emitted.source.into(),
-                launch,
-                origin: Origin::Generated,
-            },
+            case: Case { language: self.language, source: source.into(), launch, origin: Origin::Generated },
             bodies: self.bodies.len() as u32,
             outputs: counts[0],
             outputs_checked: counts[1],
             exercised,
-            items: grid.items(),
+            items: self.grid.items(),
             buffers,
         })
     }
@@ -93,7 +76,7 @@ impl Program {
     pub fn least_standard(&self) -> Standard {
         let constructs = self.constructs();
         let is_recent =
-            ["memory:generic", "expr:subgroup"].into_iter().any(|name| constructs.contains(&name.into()));
+            [Part::GenericMemory, Part::Subgroup].into_iter().any(|name| constructs.contains(&name.into()));
         let mut needs_it = is_recent || self.options.fast_relaxed_math;
         for block in self.blocks() {
             each_expr(block, &mut |expr| {
@@ -120,8 +103,8 @@ impl Program {
                 counts[1] += u64::from(cell.is_tight(field.scalar, &mode));
             }
         }
-        let name = match (self.language, &buffer.members[..]) {
-            (Language::Glsl, [_, _, ..]) => None,
+        let name = match (self.language.facts().buffer_blocks, &buffer.members[..]) {
+            (true, [_, _, ..]) => None,
             _ => Some(buffer.name.clone()),
         };
         Arg::Buffer(Buffer { name, ty: buffer.ty.clone(), bytes, expect })
@@ -159,7 +142,7 @@ impl Program {
                 complete |= matches!(stmt, Stmt::Atomic { .. } | Stmt::Barrier { global: true });
             });
         }
-        features.extend((complete && self.language == Language::Glsl).then_some(Feature::CompleteGlsl));
+        features.extend(self.language.facts().complete.filter(|_| complete));
         self.each_type(&mut |ty| {
             if let Type::Cooperative(matrix) = ty.innermost() {
                 features.insert(Feature::CooperativeMatrix);
@@ -200,32 +183,5 @@ impl SubgroupOp {
             SubgroupOp::Ballot | SubgroupOp::Broadcast(_) => Feature::SubgroupBallot,
             SubgroupOp::ShuffleXor(_) => Feature::SubgroupShuffle,
         }
-    }
-}
-
-impl Standard {
-    pub(crate) fn feature(self) -> Option<Feature> {
-        match self {
-            Standard::Unstated | Standard::V1_2 => None,
-            Standard::V2_0 => Some(Feature::OpenclC2),
-            Standard::V3_0 => Some(Feature::OpenclC3),
-        }
-    }
-}
-
-impl Options {
-    /// OpenCL's build options.
-    pub fn flags(&self) -> String {
-        let flags = [
-            (self.standard == Standard::V1_2, "-cl-std=CL1.2"),
-            (self.standard == Standard::V2_0, "-cl-std=CL2.0"),
-            (self.standard == Standard::V3_0, "-cl-std=CL3.0"),
-            (self.opt_disable, "-cl-opt-disable"),
-            (self.mad_enable, "-cl-mad-enable"),
-            (self.denorms_are_zero, "-cl-denorms-are-zero"),
-            (self.fast_relaxed_math, "-cl-fast-relaxed-math"),
-            (self.single_precision_constant, "-cl-single-precision-constant"),
-        ];
-        flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).collect::<Vec<_>>().join(" ")
     }
 }

@@ -8,11 +8,10 @@ mod label;
 mod launch;
 pub mod options;
 
-use std::path::Path;
-
 use bstr::BString;
 use serde::{Deserialize, Serialize};
 
+pub use crate::language::Language;
 pub use arg::{Arg, ArgType, Buffer, Field};
 pub use expected::{Expected, Mismatch};
 pub use file::{LaunchError, MAX_BUFFER_BYTES, readable_json};
@@ -39,36 +38,4 @@ pub enum Origin {
     Mutant,
     /// Nothing is known beyond what its launch file says.
     User,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Language {
-    OpenCl,
-    Glsl,
-}
-
-impl Language {
-    pub const fn extension(self) -> &'static str {
-        match self {
-            Language::OpenCl => "cl",
-            Language::Glsl => "comp",
-        }
-    }
-
-    /// The language that a file's extension names, in either case.
-    pub fn of_path(path: &Path) -> Option<Language> {
-        let extension = path.extension()?;
-        let mut languages = [Language::OpenCl, Language::Glsl].into_iter();
-        languages.find(|language| extension.eq_ignore_ascii_case(language.extension()))
-    }
-}
-
-impl std::fmt::Display for Language {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(match self {
-            Language::OpenCl => "OpenCL C",
-            Language::Glsl => "GLSL",
-        })
-    }
 }

@@ -1,14 +1,14 @@
 //! Places the buffer variables in a kernel's arguments.
 //!
 //! A small program gets a buffer for each variable, which reads best. A pack has too many for
-//! that, so its variables share: by element type in OpenCL C, where a buffer is one array, and by
-//! component type in GLSL, where it is a block with a member for each.
+//! that, so its variables share: by element type where a buffer is one array, and by
+//! component type where it is a block with a member for each.
 
 use std::collections::{BTreeSet, HashMap};
 
+use crate::Scalar;
 use crate::case::{ArgType, Field};
 use crate::ir::{Layout, Packing, Program, Scope, Storage, Type, VariableId};
-use crate::{Language, Scalar};
 
 /// The most variables that get a buffer each.
 const UNSHARED: usize = 8;
@@ -37,7 +37,7 @@ pub struct Member {
     pub copies: usize,
 }
 
-/// OpenCL C sees an array variable as a run of its elements.
+/// A pointer parameter sees an array variable as a run of its elements.
 pub fn element(ty: &Type) -> (&Type, u32) {
     if let Type::Array(element, length) = ty { (element, *length) } else { (ty, 1) }
 }
@@ -59,13 +59,13 @@ impl Buffers {
 
         let (mut keys, mut groups) = (Vec::new(), Vec::<Vec<VariableId>>::new());
         for (&id, variable) in variables {
-            let key = match (program.language, variable.ty.innermost()) {
+            let key = match (program.language.facts().buffer_blocks, variable.ty.innermost()) {
                 _ if !shares => None,
-                (Language::OpenCl, _) => {
+                (false, _) => {
                     Some((element(&variable.ty).0.clone(), matches!(variable.storage, Storage::Output(_))))
                 }
-                (Language::Glsl, Type::Numeric(numeric)) => Some((numeric.scalar.into(), true)),
-                (Language::Glsl, _) => None,
+                (true, Type::Numeric(numeric)) => Some((numeric.scalar.into(), true)),
+                (true, _) => None,
             };
             match keys.iter().position(|known| key.is_some() && *known == key) {
                 Some(at) => groups[at].push(id),
@@ -114,8 +114,7 @@ pub fn is_arrayed(program: &Program, scope: Scope) -> bool {
 
 impl Buffer {
     fn new(program: &Program, variables: &[VariableId], counts: &mut [usize; 2]) -> Buffer {
-        let packing =
-            if program.language == Language::OpenCl { Packing::OpenCl } else { program.options.packing };
+        let packing = program.language.facts().packing.unwrap_or(program.options.packing);
         let (mut size, mut members) = (0usize, Vec::new());
         for &variable in variables {
             let (scope, mut copy) =

@@ -1,19 +1,20 @@
 //! Types and declarations.
 
 use super::Writer;
-use crate::ir::{Cooperative, Expr, Role, Sizes, Space, Storage, Type, VariableId};
+use super::buffers::element;
+use crate::ir::{Expr, Space, Storage, Type, VariableId};
 
 impl Writer<'_> {
-    pub(super) fn type_name(&mut self, ty: &Type) -> String {
+    pub fn type_name(&mut self, ty: &Type) -> String {
         self.declare(ty, "", "").replace(" [", "[").trim_end().into()
     }
 
     /// A C declaration of `declarator`, whose own type carries `qualifier`.
-    pub(super) fn declare(&mut self, ty: &Type, qualifier: &str, declarator: &str) -> String {
+    pub fn declare(&mut self, ty: &Type, qualifier: &str, declarator: &str) -> String {
         let base = match ty {
-            Type::Numeric(numeric) => numeric.name(self.program.language),
+            Type::Numeric(numeric) => self.dialect.numeric_name(self, *numeric),
             Type::Record(record) => self.names.records[record].clone(),
-            Type::Cooperative(matrix) => self.matrix_name(*matrix),
+            Type::Cooperative(matrix) => self.dialect.matrix_name(self, *matrix),
             Type::Array(element, length) if declarator.starts_with('*') => {
                 return self.declare(element, qualifier, &format!("({declarator})[{length}]"));
             }
@@ -21,53 +22,23 @@ impl Writer<'_> {
                 return self.declare(element, qualifier, &format!("{declarator}[{length}]"));
             }
             Type::Pointer(space, pointee) => {
-                return self.declare(pointee, space_qualifier(*space), &format!("*{qualifier}{declarator}"));
+                return self.declare(
+                    pointee,
+                    self.dialect.space_qualifier(*space),
+                    &format!("*{qualifier}{declarator}"),
+                );
             }
         };
         format!("{qualifier}{base} {declarator}")
     }
 
-    fn matrix_name(&mut self, matrix: Cooperative) -> String {
-        let role = match matrix.role {
-            Role::A => "A",
-            Role::B => "B",
-            Role::Accumulator => "Accumulator",
-        };
-        let (scalar, rows, columns) =
-            (matrix.scalar.glsl_name(), self.size(matrix.rows), self.size(matrix.columns));
-        self.extensions.extend(["GL_KHR_cooperative_matrix", "GL_KHR_memory_scope_semantics"]);
-        format!("coopmat<{scalar}, gl_ScopeSubgroup, {rows}, {columns}, gl_MatrixUse{role}>")
+    pub fn declare_variable(&mut self, id: VariableId) -> String {
+        let name = self.names.variable(id).to_owned();
+        self.dialect.declare_variable(self, id, &name)
     }
 
-    fn size(&mut self, size: u32) -> String {
-        if self.program.options.sizes == Sizes::Literal {
-            return size.to_string();
-        }
-        self.sizes.insert(size);
-        format!("SIZE{size}")
-    }
-
-    pub(super) fn declare_variable(&mut self, id: VariableId) -> String {
-        let (variable, name) = (&self.program[id], self.names.variable(id).to_owned());
-        let precise = self.is_glsl() && variable.ty.numeric().is_some_and(|ty| ty.scalar.is_float());
-        match (&variable.storage, &variable.ty, self.is_glsl()) {
-            (Storage::Out, Type::Pointer(_, pointee), _) => self.declare(pointee, "out ", &name),
-            (_, Type::Pointer(_, pointee), true) => self.declare(pointee, "inout ", &name),
-            (Storage::Scratch | Storage::Shared, Type::Array(element, length), true) => {
-                let (qualifier, size) =
-                    (if variable.storage == Storage::Shared { "shared " } else { "" }, self.size(*length));
-                self.declare(element, qualifier, &format!("{name}[{size}]"))
-            }
-            (Storage::Shared, ty, glsl) => self.declare(ty, if glsl { "shared " } else { "local " }, &name),
-            (Storage::Table(_), ty, glsl) => {
-                self.declare(ty, if glsl { "const " } else { "constant " }, &name)
-            }
-            (Storage::Volatile, ty, _) => self.declare(ty, "volatile ", &name),
-            (_, ty, _) => self.declare(ty, if precise { "precise " } else { "" }, &name),
-        }
-    }
-
-    pub(super) fn records(&mut self) {
+    /// Declares each struct and union, from its name, whether it is a union, and its members.
+    pub fn records(&mut self, declaration: fn(&str, bool, &str) -> String) {
         for (id, name) in self.names.records.clone() {
             let record = &self.program[id];
             let fields = record
@@ -76,33 +47,48 @@ impl Writer<'_> {
                 .zip(0..)
                 .map(|(field, at)| format!("{}; ", self.declare(field, "", &format!("m{at}"))));
             let fields: String = fields.collect();
-            self.line(match (self.is_glsl(), record.is_union) {
-                (true, _) => format!("struct {name} {{ {fields}}};"),
-                (false, false) => format!("typedef struct {{ {fields}}} {name};"),
-                (false, true) => format!("typedef union {{ {fields}}} {name};"),
-            });
+            self.line(declaration(&name, record.is_union, &fields));
         }
     }
 
-    pub(super) fn tables(&mut self) {
+    pub fn shared_variables(&mut self) {
         for (&id, variable) in &self.program.variables {
-            if let Storage::Table(bits) = &variable.storage {
-                let value: Expr = self.program.constant(&variable.ty, &mut bits.iter().copied());
-                let (declaration, value) = (self.declare_variable(id), self.initialiser(&value));
-                self.line(format!("{declaration} = {value};"));
+            if variable.storage == Storage::Shared {
+                let declaration = self.declare_variable(id);
+                self.line(format!("{declaration};"));
             }
         }
     }
-}
 
-/// `private` is always spelt, since what no qualifier means depends on the version of OpenCL C.
-pub(super) fn space_qualifier(space: Space) -> &'static str {
-    match space {
-        Space::Private => "private ",
-        Space::Local => "local ",
-        Space::Global => "global ",
-        Space::GlobalReadOnly => "global const ",
-        Space::Constant => "constant ",
-        Space::Generic => "",
+    /// A kernel's pointer to each buffer. Lines after the first start with `indent` spaces.
+    pub fn parameters(&mut self, restrict: &str, indent: usize) -> String {
+        let (program, buffers) = (self.program, self.buffers);
+        let parameters = buffers.list.iter().map(|buffer| {
+            let space = if buffer.writable { Space::Global } else { Space::GlobalReadOnly };
+            let pointer = element(&program[buffer.members[0].variable].ty).0.clone().pointer(space);
+            // Each work-item has its own pointer, so none may be `restrict` to what others write (C99 6.7.3.1).
+            let is_restricted = program.options.restrict && !buffer.is_shared(program);
+            self.declare(&pointer, if is_restricted { restrict } else { "" }, &buffer.name)
+        });
+        match parameters.collect::<Vec<_>>() {
+            none if none.is_empty() => "void".into(),
+            few if few.len() <= 4 => few.join(", "),
+            many => many
+                .chunks(3)
+                .map(|line| line.join(", "))
+                .collect::<Vec<_>>()
+                .join(&format!(",\n{:indent$}", "")),
+        }
+    }
+
+    pub fn tables(&mut self) {
+        for (&id, variable) in &self.program.variables {
+            if let Storage::Table(bits) = &variable.storage {
+                let value: Expr = self.program.constant(&variable.ty, &mut bits.iter().copied());
+                let (declaration, value) =
+                    (self.declare_variable(id), self.dialect.initialiser(self, &value));
+                self.line(format!("{declaration} = {value};"));
+            }
+        }
     }
 }

@@ -1,25 +1,12 @@
 //! Literals that have exactly their type and value.
 
-use crate::{Language, Scalar};
+use crate::Scalar;
 
-pub fn scalar(language: Language, scalar: Scalar, bits: u64) -> String {
-    match scalar {
-        Scalar::Bool => (bits != 0).to_string(),
-        _ if scalar.is_float() && language == Language::OpenCl => opencl_float(scalar, bits),
-        _ if scalar.is_float() => glsl_float(scalar, bits),
-        _ => integer(language, scalar, scalar.integer(bits)),
-    }
-}
-
-fn integer(language: Language, scalar: Scalar, value: i128) -> String {
-    let suffix = match scalar {
-        Scalar::I32 => "",
-        Scalar::U32 => "u",
-        Scalar::I64 => "l",
-        Scalar::U64 => "ul",
-        _ if language == Language::OpenCl => return format!("({}){value}", scalar.opencl_name()),
-        _ => return format!("{}({value})", scalar.glsl_name()),
-    };
+/// An integer of 32 or 64 bits. `long` is the suffix of the latter.
+pub fn integer(scalar: Scalar, bits: u64, long: &str) -> String {
+    let suffix =
+        [if scalar.is_signed() { "" } else { "u" }, if scalar.bits() == 64 { long } else { "" }].concat();
+    let value = scalar.integer(bits);
     match value {
         // The least value has no literal, since its magnitude is out of range.
         _ if value < 0 && value == scalar.least() => format!("({}{suffix} - 1{suffix})", value + 1),
@@ -28,19 +15,18 @@ fn integer(language: Language, scalar: Scalar, value: i128) -> String {
     }
 }
 
-fn opencl_float(scalar: Scalar, bits: u64) -> String {
-    let value = scalar.float(bits);
+/// The digits of a value that is zero or a normal `float`, as C reads them exactly. A decimal that is
+/// not exact may be rounded to either neighbour (C99 6.4.4.2).
+pub fn exact_float(value: f64) -> Option<String> {
     let single = value as f32;
-    // A decimal that is not exact may be rounded to either neighbour (C99 6.4.4.2), and
-    // -cl-single-precision-constant would narrow a double literal.
     let is_float = value.is_finite() && f64::from(single) == value && (single.is_normal() || value == 0.0);
-    if !is_float {
-        let pattern = integer(Language::OpenCl, scalar.unsigned(), bits.into());
-        return format!("as_{}({pattern})", scalar.opencl_name());
-    }
     let is_short = (value * 256.0).fract() == 0.0 && value.abs() < 1e7;
-    let digits = if is_short { format!("{value:?}") } else { hexadecimal(single) };
-    if scalar == Scalar::F32 { format!("{digits}f") } else { format!("({}){digits}f", scalar.opencl_name()) }
+    is_float.then(|| if is_short { format!("{value:?}") } else { hexadecimal(single) })
+}
+
+/// The names of up to four components.
+pub fn xyzw(components: &[u8]) -> String {
+    components.iter().map(|&at| char::from(b"xyzw"[usize::from(at)])).collect()
 }
 
 fn hexadecimal(normal: f32) -> String {
@@ -53,21 +39,14 @@ fn hexadecimal(normal: f32) -> String {
     )
 }
 
-fn glsl_float(scalar: Scalar, bits: u64) -> String {
-    let value = scalar.float(bits);
-    // Front ends read literals as doubles, so the digits are those of the double.
-    match scalar {
-        Scalar::F32 if value.is_finite() => format!("{value:?}"),
-        Scalar::F32 => format!("uintBitsToFloat({bits:#x}u)"),
-        Scalar::F64 if value.is_finite() => format!("{value:?}lf"),
-        _ => format!("{}({})", scalar.glsl_name(), glsl_float(Scalar::F32, Scalar::F32.float_bits(value))),
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::Language::{Glsl, OpenCl};
+    use crate::Language::{self, Glsl, OpenCl};
+    use crate::Scalar;
+
+    fn scalar(language: Language, scalar: Scalar, bits: u64) -> String {
+        language.dialect().literal(scalar, bits)
+    }
 
     #[test]
     fn literals_keep_their_type_and_value() {

@@ -1,34 +1,35 @@
-//! Writes a program as source. The two languages share their statements and most expressions;
-//! `opencl` and `glsl` hold what is around those.
+//! Writes a program as source. The languages share their statements and most expressions, and a
+//! [`Dialect`] writes the rest.
 
 pub mod buffers;
 mod declare;
+mod dialect;
 mod expr;
-mod glsl;
-mod literal;
+mod ids;
+pub mod literal;
 mod names;
-mod opencl;
+mod place;
 mod stmt;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use buffers::Buffers;
+pub use dialect::Dialect;
+pub use expr::{Binding, Code};
 use names::Names;
 
-use crate::case::Constant;
+use crate::facts::Facts;
 use crate::ir::{Function, FunctionId, Numeric, Program, Scope};
-use crate::{Language, Scalar};
+use crate::{Launch, Scalar};
 
-/// Source, and the specialization constants that it expects to be set.
-pub struct Emitted {
-    pub source: String,
-    pub spec_constants: BTreeMap<u32, Constant>,
-}
-
-pub fn emit(program: &Program, buffers: &Buffers) -> Emitted {
+/// Returns the source, and sets those keys of the launch that belong to the language.
+pub fn emit(program: &Program, buffers: &Buffers, launch: &mut Launch) -> String {
+    let dialect = program.language.dialect();
     let mut writer = Writer {
         program,
         buffers,
+        dialect,
+        facts: program.language.facts(),
         names: Names::new(program),
         text: String::new(),
         depth: 0,
@@ -39,16 +40,15 @@ pub fn emit(program: &Program, buffers: &Buffers) -> Emitted {
         sizes: BTreeSet::new(),
         extensions: BTreeSet::new(),
     };
-    match program.language {
-        Language::OpenCl => Emitted { source: writer.opencl(), spec_constants: BTreeMap::new() },
-        Language::Glsl => writer.glsl(),
-    }
+    dialect.file(&mut writer, launch)
 }
 
-struct Writer<'a> {
-    program: &'a Program,
-    buffers: &'a Buffers,
-    names: Names,
+pub struct Writer<'a> {
+    pub program: &'a Program,
+    pub buffers: &'a Buffers,
+    dialect: &'static dyn Dialect,
+    facts: &'static Facts,
+    pub names: Names,
     text: String,
     depth: usize,
     /// The types of the current function's scratch variables.
@@ -58,42 +58,39 @@ struct Writer<'a> {
     enclosing: Vec<stmt::Enclosing>,
     labels: usize,
     /// The sizes that have been spelt as specialization constants.
-    sizes: BTreeSet<u32>,
-    extensions: BTreeSet<&'static str>,
+    pub sizes: BTreeSet<u32>,
+    pub extensions: BTreeSet<&'static str>,
 }
 
 impl Writer<'_> {
-    fn is_glsl(&self) -> bool {
-        self.program.language == Language::Glsl
-    }
-
-    fn line(&mut self, line: impl AsRef<str>) {
+    pub fn line(&mut self, line: impl AsRef<str>) {
         self.text.extend(std::iter::repeat_n("  ", self.depth));
         self.text.push_str(line.as_ref());
         self.text.push('\n');
     }
 
-    fn indented(&mut self, write: impl FnOnce(&mut Self)) {
+    pub fn indented(&mut self, write: impl FnOnce(&mut Self)) {
         self.depth += 1;
         write(self);
         self.depth -= 1;
     }
 
     /// Returns what `write` writes, so that what it turns out to need can be put before it.
-    fn aside(&mut self, write: impl FnOnce(&mut Self)) -> String {
+    pub fn aside(&mut self, write: impl FnOnce(&mut Self)) -> String {
         let before = std::mem::take(&mut self.text);
         write(self);
         std::mem::replace(&mut self.text, before)
     }
 
     /// Writes a function, with the declarations that its statements need at its top.
-    fn define(&mut self, header: &str, statements: impl FnOnce(&mut Self)) {
+    pub fn define(&mut self, header: &str, statements: impl FnOnce(&mut Self)) {
         self.line(format!("{header} {{"));
         self.indented(|this| {
             let statements = this.aside(statements);
             for scope in std::mem::take(&mut this.positions) {
                 let position = this.position(scope);
-                this.line(format!("uint {} = {position};", names::position(scope)));
+                let word = this.type_name(&Scalar::U32.into());
+                this.line(format!("{word} {} = {position};", names::position(scope)));
             }
             for (at, ty) in std::mem::take(&mut this.scratch).into_iter().enumerate() {
                 this.line(format!("{} t{at};", ty.name(this.program.language)));
@@ -103,7 +100,7 @@ impl Writer<'_> {
         self.line("}");
     }
 
-    fn functions(&mut self) {
+    pub fn functions(&mut self) {
         for (&id, function) in &self.program.functions {
             let header = self.header(id, function);
             self.define(&header, |this| this.block(&function.body));
@@ -116,10 +113,14 @@ impl Writer<'_> {
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
         let result = function.result.as_ref().map_or("void".into(), |ty| self.type_name(ty));
 
-        format!("{result} {}({parameters})", self.names.function(id))
+        format!(
+            "{}{result} {}({parameters})",
+            self.dialect.function_qualifier(function),
+            self.names.function(id)
+        )
     }
 
-    fn bodies(&mut self) {
+    pub fn bodies(&mut self) {
         for body in &self.program.bodies {
             match self.program.bodies.len() {
                 1 => self.block(body),
@@ -128,7 +129,7 @@ impl Writer<'_> {
         }
     }
 
-    fn uses(&self, scalar: Scalar) -> bool {
+    pub fn uses(&self, scalar: Scalar) -> bool {
         self.buffers.scalars.contains(&scalar)
     }
 }

@@ -1,11 +1,11 @@
 //! Statements.
 
 use super::Writer;
-use crate::ir::{Arm, Expr, Fold, Loop, LoopForm, Place, Standard, Stmt, Storage, Tile, Unroll, VariableId};
+use crate::ir::{Arm, Expr, Loop, LoopForm, Place, Stmt, Storage, VariableId};
 
 /// What a `break` or `continue` would leave.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Enclosing {
+pub enum Enclosing {
     Loop,
     Switch,
     /// A loop of labels with this number.
@@ -13,11 +13,11 @@ pub(super) enum Enclosing {
 }
 
 impl Writer<'_> {
-    pub(super) fn block(&mut self, block: &[Stmt]) {
+    pub fn block(&mut self, block: &[Stmt]) {
         block.iter().for_each(|stmt| self.stmt(stmt));
     }
 
-    pub(super) fn braced(&mut self, head: &str, block: &[Stmt]) {
+    pub fn braced(&mut self, head: &str, block: &[Stmt]) {
         self.line(format!("{head}{{"));
         self.indented(|this| this.block(block));
         self.line("}");
@@ -31,9 +31,9 @@ impl Writer<'_> {
                 return self.fill(*variable, parts);
             }
             Stmt::Let(variable, value) => {
-                format!("{} = {};", self.declare_variable(*variable), self.initialiser(value))
+                format!("{} = {};", self.declare_variable(*variable), self.dialect.initialiser(self, value))
             }
-            Stmt::Assign(place, value) => format!("{};", self.assignment(place, value)),
+            Stmt::Assign(place, value) => format!("{};", self.dialect.assignment(self, place, value)),
             Stmt::Call(call) => format!("{};", self.text(call)),
             Stmt::If(condition, then, otherwise) => return self.conditional(condition, then, otherwise),
             Stmt::Loop(looped) => return self.repeat(looped),
@@ -49,39 +49,12 @@ impl Writer<'_> {
             },
             Stmt::Return(None) => "return;".into(),
             Stmt::Return(Some(value)) => format!("return {};", self.text(value)),
-            Stmt::Barrier { global } => match (self.is_glsl(), global) {
-                (false, false) => "barrier(CLK_LOCAL_MEM_FENCE);",
-                (false, true) => "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
-                (true, false) => "barrier();",
-                // `barrier` orders only shared memory, so buffers need a release and an acquire.
-                (true, true) => "memoryBarrierBuffer(); barrier(); memoryBarrierBuffer();",
-            }
-            .into(),
+            Stmt::Barrier { global } => self.dialect.barrier(*global).into(),
             Stmt::Atomic { fold, place, value, per_subgroup } => {
-                self.atomic(*fold, place, value, *per_subgroup)
+                self.dialect.atomic(self, *fold, place, value, *per_subgroup)
             }
-            Stmt::VectorStore(operands) => {
-                let [value, offset, pointer] = operands.each_ref().map(|operand| self.text(operand));
-                format!(
-                    "vstore{}({value}, {offset}, {pointer});",
-                    self.program.numeric_of(&operands[0]).width
-                )
-            }
-            Stmt::MatrixLoad(variable, tile) => {
-                let declaration = self.declare_variable(*variable);
-                self.line(format!("{declaration};"));
-                let tile = self.tile(tile);
-                format!("coopMatLoad({}, {tile});", self.names.variable(*variable))
-            }
-            Stmt::MatrixStore(value, tile) => {
-                format!("coopMatStore({}, {});", self.text(value), self.tile(tile))
-            }
-            Stmt::MatrixMap { matrix, element, value } => {
-                let (matrix, element, value) =
-                    (self.place(matrix).text, self.declare_variable(*element), self.text(value));
-                format!(
-                    "for (int at = 0; at < {matrix}.length(); at++) {{ {element} = {matrix}[at]; {matrix}[at] = {value}; }}"
-                )
+            Stmt::VectorStore(_) | Stmt::MatrixLoad(..) | Stmt::MatrixStore(..) | Stmt::MatrixMap { .. } => {
+                self.dialect.own_stmt(self, stmt)
             }
         };
         self.line(line);
@@ -97,7 +70,7 @@ impl Writer<'_> {
         self.line(line);
     }
 
-    fn assignment(&mut self, place: &Place, value: &Expr) -> String {
+    pub fn assignment(&mut self, place: &Place, value: &Expr) -> String {
         let target = self.place(place).text;
         if let Expr::Apply(operation, operands) | Expr::ElementWise(operation, _, operands) = value
             && matches!(&operands[0], Expr::Load(same) if same == place)
@@ -124,8 +97,10 @@ impl Writer<'_> {
 
     fn repeat(&mut self, looped: &Loop) {
         let start = format!("{} = {}", self.declare_variable(looped.counter), self.text(&looped.start));
-        let (condition, step) =
-            (self.text(&looped.condition), self.assignment(&looped.counter.into(), &looped.step));
+        let (condition, step) = (
+            self.text(&looped.condition),
+            self.dialect.assignment(self, &looped.counter.into(), &looped.step),
+        );
         let label = self.labels;
         let (head, tail) = match looped.form {
             LoopForm::For => (format!("for ({start}; {condition}; {step}) {{"), "}".into()),
@@ -136,7 +111,10 @@ impl Writer<'_> {
         if looped.form != LoopForm::For {
             self.line(format!("{start};"));
         }
-        looped.unroll.into_iter().for_each(|unroll| self.unroll_hint(unroll));
+        if let Some(unroll) = looped.unroll {
+            let hint = self.dialect.unroll_hint(self, unroll);
+            self.line(hint);
+        }
         self.line(head);
         self.labels += usize::from(looped.form == LoopForm::Goto);
         self.enclosing.push(if looped.form == LoopForm::Goto {
@@ -155,18 +133,6 @@ impl Writer<'_> {
         });
         self.enclosing.pop();
         self.line(tail);
-    }
-
-    fn unroll_hint(&mut self, unroll: Unroll) {
-        let count = if let Unroll::By(count) = unroll { count } else { 1 };
-        if self.is_glsl() {
-            self.extensions.insert("GL_EXT_control_flow_attributes");
-            self.line(if unroll == Unroll::Never { "[[dont_unroll]]" } else { "[[unroll]]" });
-        } else if self.program.options.standard >= Standard::V2_0 {
-            self.line(format!("__attribute__((opencl_unroll_hint({count})))"));
-        } else {
-            self.line(format!("#pragma unroll {count}"));
-        }
     }
 
     fn switch(&mut self, selector: &Expr, arms: &[Arm]) {
@@ -192,35 +158,5 @@ impl Writer<'_> {
         }
         self.enclosing.pop();
         self.line("}");
-    }
-
-    fn atomic(&mut self, fold: Fold, place: &Place, value: &Expr, per_subgroup: bool) -> String {
-        let ty = self.type_name(&self.program.type_of(value));
-        let (place, value, name) = (self.place(place).text, self.text(value), fold.name());
-        match (self.is_glsl(), per_subgroup) {
-            (false, false) => format!("atomic_{name}(&{place}, {value});"),
-            (true, false) => format!("atomic{fold:?}({place}, {value});"),
-            (false, true) => {
-                self.extensions.insert("cl_khr_subgroups");
-                format!(
-                    "{{ {ty} part = sub_group_reduce_{name}({value}); if (get_sub_group_local_id() == 0) atomic_{name}(&{place}, part); }}"
-                )
-            }
-            (true, true) => {
-                self.extensions.extend(["GL_KHR_shader_subgroup_basic", "GL_KHR_shader_subgroup_arithmetic"]);
-                format!(
-                    "{{ {ty} part = subgroup{fold:?}({value}); if (subgroupElect()) atomic{fold:?}({place}, part); }}"
-                )
-            }
-        }
-    }
-
-    fn tile(&mut self, tile: &Tile) -> String {
-        let (array, offset, stride) =
-            (self.place(&tile.array).text, self.text(&tile.offset), self.text(&tile.stride));
-        format!(
-            "{array}, {offset}, {stride}, gl_CooperativeMatrixLayout{}Major",
-            if tile.column_major { "Column" } else { "Row" }
-        )
     }
 }

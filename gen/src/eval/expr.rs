@@ -1,7 +1,7 @@
 //! Evaluates expressions.
 
 use super::{Cell, Evaluation, Flaw, Lane, Result, Site, Undefined, Value};
-use crate::Language;
+
 use crate::ir::{Expr, FunctionId, Logic, Numeric, Place, Storage, Type};
 use crate::ops::{Context, Domain, Operation};
 
@@ -37,7 +37,7 @@ impl<'p> Evaluation<'p> {
                 let operands =
                     self.with_precision(self.precise && is_float, |this| this.all(operands, lanes))?;
                 let mut value = self.apply(expr, *operation, &operands, lanes);
-                if is_float && !self.precise && self.program.language == Language::Glsl {
+                if is_float && !self.precise && self.program.language.facts().needs_precise {
                     value.cells.fill(Cell::Unknown);
                 }
                 value

@@ -113,11 +113,11 @@ impl<'p> Evaluation<'p> {
                 SubgroupOp::Inclusive(by) => fold(by, own + 1),
                 SubgroupOp::Exclusive(by) => fold(by, own),
                 SubgroupOp::All => of_known(|bits| (!bits.contains(&0)).into()),
-                SubgroupOp::Any => of_known(|bits| bits.contains(&1).into()),
+                SubgroupOp::Any => of_known(|bits| bits.iter().any(|&bit| bit != 0).into()),
                 SubgroupOp::AllEqual => of_known(|bits| bits.iter().all(|&other| other == bits[0]).into()),
-                SubgroupOp::Ballot => {
-                    of_known(|bits| bits.iter().take(32).rfold(0, |word, bit| word << 1 | bit))
-                }
+                SubgroupOp::Ballot => of_known(|bits| {
+                    bits.iter().take(32).rfold(0, |word, &bit| word << 1 | u64::from(bit != 0))
+                }),
                 SubgroupOp::Broadcast(lane) => of(lane as usize),
                 SubgroupOp::ShuffleXor(mask) => of(own ^ mask as usize),
             });

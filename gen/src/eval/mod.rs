@@ -4,7 +4,6 @@
 //! All work-items run in lockstep, one operation over every active lane at a time. That is fast,
 //! and it gives barriers, subgroups and cooperative matrices their meaning.
 
-mod cell;
 mod dead_code;
 mod expr;
 mod group;
@@ -19,31 +18,21 @@ mod value;
 
 use std::collections::{HashMap, HashSet};
 
-pub use cell::Cell;
+pub use crate::float::Cell;
+pub(crate) use crate::ir::Site;
 use memory::Object;
 use value::Value;
 
 use crate::float::Mode;
-use crate::ir::{Block, Expr, Program, Stmt, VariableId};
+use crate::ir::{Block, Expr, Program, VariableId};
 
 /// How many scalars one evaluation may compute.
 const FUEL: usize = 12_000_000;
 
-/// How many loop rounds a shader may take in all. What a very long loop does in Vulkan depends on
-/// the platform.
-pub const GLSL_ROUNDS: usize = 10_000;
-
 /// A work-item, by its position in the launch.
 type Lane = u32;
 
-/// A node of a program, for as long as the program is not moved or changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Site {
-    Expr(*const Expr),
-    Stmt(*const Stmt),
-}
-
-/// Something undefined that rewriting one expression will mend.
+/// Something undefined that rewriting one expression will guard against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Flaw {
     /// A value that is not pinned down decides control flow, an address or a domain.

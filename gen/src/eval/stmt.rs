@@ -1,7 +1,7 @@
 //! Executes statements. Each takes the lanes that reach it and gives those that go on.
 
-use super::{Cell, Evaluation, GLSL_ROUNDS, Lane, Result, Site, Undefined};
-use crate::Language;
+use super::{Cell, Evaluation, Lane, Result, Site, Undefined};
+
 use crate::ir::{Arm, Expr, Loop, LoopForm, Place, Stmt, Storage, Type};
 
 /// The lanes that have left the innermost loop, switch or function early.
@@ -117,7 +117,7 @@ impl<'p> Evaluation<'p> {
         let mut tests_first = looped.form != LoopForm::DoWhile;
         while !lanes.is_empty() {
             self.rounds += 1;
-            if self.program.language == Language::Glsl && self.rounds > GLSL_ROUNDS {
+            if self.program.language.facts().max_rounds.is_some_and(|most| self.rounds > most) {
                 return Err(Undefined::Runaway);
             }
             if std::mem::replace(&mut tests_first, true) {

@@ -3,7 +3,7 @@
 use super::*;
 use crate::Language;
 use crate::Scalar::{I32, U8, U32};
-use crate::ir::{Arm, Fold, Grid, Id, Loop, LoopForm, Place, Scope, Space, Step, Storage, Type};
+use crate::ir::{Arm, Fold, Grid, Id, Loop, LoopForm, Place, Scope, Space, Step, Stmt, Storage, Type};
 use crate::ops::Term;
 
 /// A program of one group of four, with one output.
@@ -116,7 +116,7 @@ fn a_guard_is_written_only_where_it_fires() {
         let (mut program, out) = frame();
         let divide = vec![Stmt::Assign(out.into(), me().op("divide", [divisor]).expr)];
         program.bodies = vec![vec![Stmt::If(Expr::integer(I32, (!is_dead).into()), divide, vec![])]];
-        program.settle().unwrap();
+        program.guard().unwrap();
         program.lower().case.source.to_string()
     };
     assert!(source(me(), false).contains("/ max("));

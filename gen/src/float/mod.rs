@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod bound;
+mod cell;
 mod format;
 mod function;
 mod interval;
@@ -16,6 +17,7 @@ mod rules;
 
 pub use arithmetic::Relation;
 pub use bound::Bound;
+pub use cell::Cell;
 pub use format::{Format, Rounding, pow2};
 pub use function::{Function, Shape};
 pub use interval::Interval;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Format, Interval, Real, Rounding};
-use crate::ir::{Options, Standard};
+use crate::options::Options;
 use crate::{Feature, Language, Scalar};
 
 /// The features that make bounds tighter. A program assumes those that its device has.
@@ -21,10 +21,10 @@ pub struct Mode([Rules; 3]);
 
 impl Mode {
     pub fn new(language: Language, assumes: &BTreeSet<Feature>, options: &Options) -> Mode {
-        Mode([Scalar::F16, Scalar::F32, Scalar::F64].map(|scalar| match language {
-            Language::OpenCl => Rules::opencl(scalar, assumes, options),
-            Language::Glsl => Rules::vulkan(scalar),
-        }))
+        Mode(
+            [Scalar::F16, Scalar::F32, Scalar::F64]
+                .map(|scalar| (language.facts().float_rules)(scalar, assumes, options)),
+        )
     }
 
     pub fn rules(&self, scalar: Scalar) -> Rules {
@@ -82,40 +82,6 @@ impl Rules {
         finite_operators: false,
         unbounded_mad: false,
     };
-
-    fn opencl(scalar: Scalar, assumes: &BTreeSet<Feature>, options: &Options) -> Rules {
-        let has = |feature| assumes.contains(&feature);
-        let (denormals, ieee) = match scalar {
-            Scalar::F16 => (has(Feature::HalfDenormals), has(Feature::HalfIeee)),
-            Scalar::F32 => {
-                (has(Feature::FloatDenormals) && !options.denorms_are_zero, has(Feature::FloatIeee))
-            }
-            _ => (!options.denorms_are_zero, true),
-        };
-        let (relaxed, embedded) = (options.fast_relaxed_math, !has(Feature::FullProfile));
-        Rules {
-            format: Format::of(scalar),
-            precision: Format::of(scalar),
-            table: match relaxed {
-                false => Table::OpenCl,
-                true if scalar == Scalar::F32 && options.standard >= Standard::V2_0 => Table::Relaxed,
-                true => Table::None,
-            },
-            embedded,
-            rounding: ieee.then_some(Rounding::NearestEven),
-            flushes: !denormals || relaxed,
-            lax: relaxed,
-            finite_operators: !ieee,
-            unbounded_mad: options.mad_enable && !relaxed && (embedded || scalar != Scalar::F32),
-        }
-    }
-
-    /// Vulkan's defaults, with no float control asked for.
-    fn vulkan(scalar: Scalar) -> Rules {
-        let format = Format::of(scalar);
-        let precision = if scalar == Scalar::F64 { Format::COARSE_DOUBLE } else { format };
-        Rules { format, precision, table: Table::Vulkan, flushes: true, lax: true, ..Rules::IDEAL }
-    }
 
     pub fn flushing(self) -> Rules {
         Rules { flushes: true, ..self }

@@ -1,8 +1,9 @@
 //! Structs, unions, arrays and tables.
 
 use super::builder::Builder;
+use crate::Scalar;
+use crate::construct::Part;
 use crate::ir::{Expr, Numeric, Record, RecordId, Scope, Space, Stmt, Storage, Type};
-use crate::{Feature, Scalar};
 
 /// The most scalars in one variable.
 const LARGEST: usize = 96;
@@ -20,7 +21,7 @@ impl Builder<'_, '_> {
             _ if depth == 0 => None,
             4 | 5 => self.array_type(depth - 1),
             6 => self.record_type(depth - 1),
-            7 if !self.is_glsl() && self.swarm.has("type:pointer") => {
+            7 if self.has_pointers() && self.swarm.has(Part::Pointer) => {
                 Some(self.member_type(depth - 1).pointer(Space::Private))
             }
             _ => None,
@@ -29,7 +30,7 @@ impl Builder<'_, '_> {
     }
 
     fn array_type(&mut self, depth: usize) -> Option<Type> {
-        let element = self.swarm.has("type:array").then(|| self.member_type(depth))?;
+        let element = self.swarm.has(Part::Array).then(|| self.member_type(depth))?;
         let most = (LARGEST / 3 / self.program.scalars(&element)).max(1) as u32;
         Some(element.array(self.dice.pick(&[2, 3, 4, 1, 5, 8, 16]).min(most)))
     }
@@ -46,12 +47,12 @@ impl Builder<'_, '_> {
         if let Some(ty) = self.dice.any(&known).filter(|_| self.dice.one_in(2)) {
             return Some(ty);
         }
-        if !self.is_glsl() && self.swarm.has("type:union") && self.dice.one_in(4) {
+        if self.facts().has(Part::Union) && self.swarm.has(Part::Union) && self.dice.one_in(4) {
             let size = self.dice.pick(&[4, 8, 16, 24, 2]);
             let fields = (0..self.dice.between(2, 3)).map(|_| self.filling(size)).collect();
             return Some(self.record(true, fields));
         }
-        let count = self.swarm.has("type:struct").then(|| self.dice.between(1, 5))?;
+        let count = self.swarm.has(Part::Struct).then(|| self.dice.between(1, 5))?;
         let mut fields: Vec<_> = (0..count).map(|_| self.member_type(depth + 1)).collect();
         while fields.iter().map(|field| self.program.scalars(field)).sum::<usize>() > LARGEST
             && fields.len() > 1
@@ -81,7 +82,7 @@ impl Builder<'_, '_> {
 
     /// A value of any type but a cooperative matrix. In OpenCL C an array is only an initialiser.
     pub fn value(&mut self, ty: &Type, depth: usize) -> Expr {
-        let is_value = self.is_glsl() || !matches!(ty, Type::Array(..));
+        let is_value = !self.facts().initialiser_lists || !matches!(ty, Type::Array(..));
         let made = match (ty, self.dice.below(8)) {
             (Type::Numeric(numeric), _) => return self.expr(*numeric, depth),
             (Type::Pointer(_, pointee), _) => return self.private_pointer(pointee),
@@ -89,7 +90,7 @@ impl Builder<'_, '_> {
                 self.find(|_, found| found.ty == *ty).map(|found| Expr::Load(found.place))
             }
             (Type::Record(_), 6) if depth > 0 && !self.holds_pointers(ty) => self.pure_call(ty, depth - 1),
-            (Type::Record(_), 7) if depth > 0 && self.swarm.has("expr:ternary") => {
+            (Type::Record(_), 7) if depth > 0 && self.swarm.has(Part::Ternary) => {
                 Some(Expr::Choose(Box::new([self.condition(0), self.value(ty, 0), self.value(ty, 0)])))
             }
             _ => None,
@@ -107,7 +108,7 @@ impl Builder<'_, '_> {
             Type::Record(record) => self.program[*record].fields.clone(),
             _ => ty.elements().map_or(Vec::new(), |(element, length)| vec![element; length as usize]),
         };
-        if !self.is_glsl() && self.program.is_plain(ty) && self.dice.one_in(4) {
+        if self.facts().initialiser_lists && self.program.is_plain(ty) && self.dice.one_in(4) {
             parts.truncate(1 + self.dice.below(parts.len()));
         }
         // Mostly literals, as tables are in real code, and so that inputs stay few.
@@ -128,10 +129,9 @@ impl Builder<'_, '_> {
         let (in_kernel, is_flat) =
             (self.setting.calls == 0, matches!(&ty, Type::Array(element, _) if element.numeric().is_some()));
         let variable = match self.dice.below(8) {
-            // Some floats have no literal, and `as_float` is not a constant expression.
             5 if self.program.is_plain(&ty)
-                && (self.is_glsl() || !self.program.holds_floats(&ty))
-                && self.swarm.has("memory:table")
+                && (self.facts().float_tables || !self.program.holds_floats(&ty))
+                && self.swarm.has(Part::Table)
                 && tables(&self.program) < MOST_TABLES / 2 =>
             {
                 let values = self.values(&ty, 1);
@@ -142,7 +142,7 @@ impl Builder<'_, '_> {
                 self.input(ty, scope)
             }
             7 if in_kernel && is_flat => self.program.declare(ty, Storage::Output(Scope::Item)),
-            4 if is_flat && self.is_glsl() && self.supports(Feature::CompleteGlsl) => {
+            4 if is_flat && self.facts().has(Part::Specialization) && self.is_complete() => {
                 let (value, variable) = (self.assembled(&ty, 1), self.program.declare(ty, Storage::Scratch));
                 self.push(Stmt::Let(variable, value));
                 variable
@@ -173,7 +173,7 @@ impl Builder<'_, '_> {
             };
             let is_copyable = match &found.ty {
                 Type::Record(_) | Type::Pointer(Space::Private, _) => found.addressable,
-                Type::Array(..) => this.is_glsl(),
+                Type::Array(..) => !this.facts().initialiser_lists,
                 _ => false,
             };
             found.writable && is_copyable && (!this.holds_pointers(&found.ty) || is_own())

@@ -40,7 +40,7 @@ impl Builder<'_, '_> {
             4 | 5 => this.leaf(ty),
             _ => this.expr(ty, 1),
         });
-        if self.is_glsl() && self.setting.precise {
+        if self.facts().needs_precise && self.setting.precise {
             value = self.bind(value).into();
         } else if let Some(widened) =
             self.dice.one_in(4).then(|| self.widened_result(value.clone())).flatten()

@@ -1,14 +1,16 @@
 //! The state that the generator keeps while it writes one body.
 
-use super::dice::Dice;
 use super::function::Helper;
 use super::swarm::Swarm;
 use super::values::{Use, sample};
+use crate::construct::Part;
+use crate::dice::Dice;
+use crate::facts::Facts;
 use crate::ir::{
     Block, Cooperative, Expr, Numeric, Packing, Place, Program, Scope, Stmt, Storage, Type, VariableId,
 };
 use crate::ops::Term;
-use crate::{Config, Feature, Language, Scalar};
+use crate::{Config, Feature, Scalar};
 
 pub struct Builder<'a, 'b> {
     pub program: Program,
@@ -79,8 +81,18 @@ impl<'a, 'b> Builder<'a, 'b> {
         }
     }
 
-    pub fn is_glsl(&self) -> bool {
-        self.program.language == Language::Glsl
+    pub fn facts(&self) -> &'static Facts {
+        self.program.language.facts()
+    }
+
+    /// Without pointers, a function writes to its caller's variables through `out` parameters.
+    pub fn has_pointers(&self) -> bool {
+        self.facts().has(Part::Pointer)
+    }
+
+    /// Whether the target takes all of the language.
+    pub fn is_complete(&self) -> bool {
+        self.config.capabilities.has_all_of(self.program.language)
     }
 
     pub fn supports(&self, feature: Feature) -> bool {
@@ -126,7 +138,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             ),
             // Only a private pointer can be made to order, for assigning through a pointer to it.
             addressable: !matches!(storage, Storage::Volatile | Storage::Specialization { .. })
-                && !matches!(ty, Type::Pointer(space, _) if space != crate::ir::Space::Private && self.program.language == Language::OpenCl),
+                && !matches!(ty, Type::Pointer(space, _) if space != crate::ir::Space::Private && self.has_pointers()),
             whole: !matches!(ty, Type::Array(..)) || matches!(storage, Storage::Private | Storage::Table(_)),
             uniform: storage.scope() == Scope::Launch,
             ty,
@@ -152,10 +164,10 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     pub fn numeric_type(&mut self) -> Numeric {
         let ty = Numeric::vector(self.dice.pick(&self.swarm.scalars), self.dice.pick(&self.swarm.widths));
-        let is_matrix = self.is_glsl()
+        let is_matrix = self.facts().has(Part::Matrix)
             && ty.scalar.is_float()
             && ty.width > 1
-            && self.swarm.has("type:matrix")
+            && self.swarm.has(Part::Matrix)
             && self.dice.one_in(4);
         Numeric { columns: if is_matrix { self.dice.between(2, 4) as u8 } else { 1 }, ..ty }
     }

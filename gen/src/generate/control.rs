@@ -2,9 +2,10 @@
 //! takes one path for the whole group.
 
 use super::builder::Builder;
+use crate::Scalar;
+use crate::construct::Part;
 use crate::ir::{Arm, Block, Expr, Loop, LoopForm, Stmt, Storage, Unroll};
 use crate::ops::Term;
-use crate::{Feature, Scalar};
 
 /// The most times that a statement should run.
 pub const HEAVIEST: usize = 64;
@@ -16,7 +17,7 @@ impl Builder<'_, '_> {
 
     pub fn conditional(&mut self, write: fn(&mut Self)) -> Option<()> {
         let depth = self.dice.below(2);
-        let condition = self.swarm.has("stmt:if").then(|| self.condition(depth))?;
+        let condition = self.swarm.has(Part::If).then(|| self.condition(depth))?;
         let then = self.inner(write);
         let otherwise = if self.dice.one_in(2) { self.inner(write) } else { Vec::new() };
         self.push(Stmt::If(condition, then, otherwise));
@@ -26,11 +27,11 @@ impl Builder<'_, '_> {
     /// `if (c) break;` or `if (c) continue;`
     pub fn exit(&mut self) -> Option<()> {
         let exits = [
-            (self.setting.can_break, "stmt:break", Stmt::Break),
-            (self.setting.can_continue, "stmt:continue", Stmt::Continue),
+            (self.setting.can_break, Part::Break, Stmt::Break),
+            (self.setting.can_continue, Part::Continue, Stmt::Continue),
         ];
         let (_, _, exit) =
-            Some(self.dice.pick(&exits)).filter(|(possible, name, _)| *possible && self.swarm.has(name))?;
+            Some(self.dice.pick(&exits)).filter(|(possible, name, _)| *possible && self.swarm.has(*name))?;
         let condition = self.condition(0);
         self.push(Stmt::If(condition, vec![exit], Vec::new()));
         Some(())
@@ -38,7 +39,7 @@ impl Builder<'_, '_> {
 
     pub fn repeat(&mut self, write: fn(&mut Self)) -> Option<()> {
         let rounds = self.dice.pick(&[4, 2, 3, 8, 5, 9, 17, 33]);
-        (self.swarm.has("stmt:loop") && self.setting.weight * rounds as usize <= HEAVIEST).then_some(())?;
+        (self.swarm.has(Part::Loop) && self.setting.weight * rounds as usize <= HEAVIEST).then_some(())?;
         let scalar = if self.dice.one_in(3) { self.integer_scalar() } else { Scalar::I32 };
         let limit = match self.dice.one_in(3) {
             true => self.term(Expr::integer(scalar, rounds.into())),
@@ -66,14 +67,14 @@ impl Builder<'_, '_> {
                 at.clone().by("subtract", 1),
             ),
         };
-        let has_goto = !self.is_glsl() && self.swarm.has("stmt:goto");
+        let has_goto = self.facts().has(Part::Goto) && self.swarm.has(Part::Goto);
         let form = self.dice.weighted(&[
             (5, LoopForm::For),
             (2, LoopForm::While),
             (2, LoopForm::DoWhile),
             (has_goto.into(), LoopForm::Goto),
         ]);
-        let takes_hints = form != LoopForm::Goto && (!self.is_glsl() || self.supports(Feature::CompleteGlsl));
+        let takes_hints = form != LoopForm::Goto && self.is_complete();
         let unroll = (takes_hints && self.dice.one_in(6))
             .then(|| self.dice.pick(&[Unroll::Never, Unroll::By(2), Unroll::By(3), Unroll::By(4)]));
         let uniform = self.setting.uniform;
@@ -113,9 +114,12 @@ impl Builder<'_, '_> {
     }
 
     pub fn switch(&mut self, write: fn(&mut Self)) -> Option<()> {
-        self.swarm.has("stmt:switch").then_some(())?;
-        let scalar =
-            if self.is_glsl() { self.dice.pick(&[Scalar::I32, Scalar::U32]) } else { self.integer_scalar() };
+        self.swarm.has(Part::Switch).then_some(())?;
+        let scalar = if self.facts().switches_on_any_integer {
+            self.integer_scalar()
+        } else {
+            self.dice.pick(&[Scalar::I32, Scalar::U32])
+        };
         let (count, is_dense) = (self.dice.pick(&[2, 3, 4, 4, 5, 8]), !self.dice.one_in(4));
         let selector = if is_dense { self.bounded(count, 1).cast(scalar) } else { self.term_of(scalar, 1) };
         let mut labels: Vec<_> =

@@ -5,9 +5,8 @@
 
 use super::builder::Builder;
 use super::stmt::Writer;
-use crate::ir::{
-    Expr, Fold, Id, Numeric, Place, Scope, Space, Standard, Step, Stmt, Storage, SubgroupOp, Type,
-};
+use crate::construct::Part;
+use crate::ir::{Expr, Fold, Id, Numeric, Place, Scope, Space, Step, Stmt, Storage, SubgroupOp, Type};
 use crate::ops::Term;
 use crate::{Feature, Scalar};
 
@@ -38,7 +37,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         let writers: [(usize, Writer<'a, 'b>); 11] = [
             (6, |this| this.slots().map(|slots| this.exchange(&slots))),
             (4, |_| None),
-            (1, |this| this.swarm.allows("stmt:barrier").then(|| this.push(Stmt::Barrier { global: false }))),
+            (1, |this| this.swarm.allows(Part::Barrier).then(|| this.push(Stmt::Barrier { global: false }))),
             (branching, |this| this.uniformly(|this| this.conditional(Self::together_for_a_while))),
             (2 * branching, |this| this.uniformly(|this| this.repeat(Self::together_for_a_while))),
             (branching / 2, |this| this.uniformly(|this| this.switch(Self::together_for_a_while))),
@@ -84,7 +83,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     /// Mostly an array that is in use already, since reuse is what a compiler must order.
     fn slots_of(&mut self, ty: Numeric) -> Option<Slots> {
-        (self.swarm.allows("stmt:barrier") && self.swarm.allows("memory:local")).then_some(())?;
+        (self.swarm.allows(Part::Barrier) && self.swarm.allows(Part::LocalMemory)).then_some(())?;
         let array = Type::from(ty).array(self.size());
         let known = self
             .program
@@ -93,7 +92,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             .find(|(_, known)| known.ty == array && known.storage.scope() == Scope::Group)
             .map(|(&id, _)| id);
         let id = known.unwrap_or_else(|| {
-            let is_global = (!self.is_glsl() || self.supports(Feature::CompleteGlsl)) && self.dice.one_in(6);
+            let is_global = self.is_complete() && self.dice.one_in(6);
             self.program
                 .declare(array, if is_global { Storage::Output(Scope::Group) } else { Storage::Shared })
         });
@@ -158,11 +157,11 @@ impl<'a, 'b> Builder<'a, 'b> {
     fn exchange_in_helper(&mut self) -> Option<()> {
         let slots = self
             .slots()
-            .filter(|slots| !slots.is_global && self.swarm.has("expr:call") && self.setting.calls == 0)?;
+            .filter(|slots| !slots.is_global && self.swarm.has(Part::Call) && self.setting.calls == 0)?;
         let (mut parameters, mut arguments) =
             (vec![self.program.declare(slots.ty, Storage::Private)], vec![self.expr(slots.ty, 1)]);
         let mut inside = slots.clone();
-        if !self.is_glsl() {
+        if self.has_pointers() {
             let pointer = self.program.declare(Type::from(slots.ty).pointer(Space::Local), Storage::Private);
             inside.base = Place::pointee(pointer.into());
             parameters.push(pointer);
@@ -182,7 +181,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn tree_reduction(&mut self) -> Option<()> {
-        let slots = self.slots().filter(|_| self.swarm.has("stmt:loop") && self.setting.weight <= 8)?;
+        let slots = self.slots().filter(|_| self.swarm.has(Part::Loop) && self.setting.weight <= 8)?;
         let (value, name) = (self.expr(slots.ty, 1), self.dice.pick(&["max", "xor", "min", "add"]));
         self.fill(&slots, self.own(), value);
         let (size, levels) = (self.size(), self.size().next_power_of_two().ilog2());
@@ -211,19 +210,20 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn atomics(&mut self) -> Option<()> {
-        (self.swarm.has("stmt:atomic") && (!self.is_glsl() || self.supports(Feature::CompleteGlsl)))
-            .then_some(())?;
+        (self.swarm.has(Part::Atomic) && self.is_complete()).then_some(())?;
         let scalar = self.dice.pick(&[Scalar::U32, Scalar::I32]);
         let slots = self.slots_of(scalar.into())?;
         let (start, bins) = (self.expr(slots.ty, 0), self.size().min(4));
         self.fill(&slots, self.own(), start);
         let has_subgroups = self.supports(Feature::SubgroupArithmetic)
-            && self.swarm.has("expr:subgroup")
-            && (self.is_glsl() || self.program.options.standard >= Standard::V2_0)
+            && self.swarm.has(Part::Subgroup)
+            && self.program.options.standard >= self.facts().subgroups_since
             && self.program.options.spirv != Some(crate::capabilities::SpirvVersion::V1_0);
         let per_subgroup = has_subgroups && !self.dice.one_in(3);
-        // OpenCL's subgroups have no bitwise reductions.
-        let fold = self.dice.pick(&Fold::ALL[..if per_subgroup && !self.is_glsl() { 3 } else { 6 }]);
+
+        let fold = self
+            .dice
+            .pick(&Fold::ALL[..if per_subgroup && !self.facts().bitwise_reductions { 3 } else { 6 }]);
         let slot = if per_subgroup { self.word(0) } else { self.bounded(bins, 1) };
         // Only the atomic is promised to wrap, so what a subgroup sums is kept small.
         let value =
@@ -254,7 +254,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             AllEqual,
             Ballot,
         ]);
-        (self.supports(op.feature()) && self.swarm.allows("expr:subgroup")).then_some(())?;
+        (self.supports(op.feature()) && self.swarm.allows(Part::Subgroup)).then_some(())?;
         let ty = Numeric::vector(
             self.dice.pick(&[Scalar::U32, Scalar::I32]),
             if op == AllEqual { 1 } else { self.dice.pick(&self.swarm.widths) },

@@ -1,9 +1,10 @@
 //! Numeric expressions.
 
 use super::builder::Builder;
+use crate::Scalar;
+use crate::construct::Part;
 use crate::ir::{Expr, Id, Logic, Numeric, Scope, Storage, Type};
 use crate::ops::{Operation, Term, find};
-use crate::{Feature, Scalar};
 
 type Maker<'a, 'b> = fn(&mut Builder<'a, 'b>, Numeric, usize) -> Option<Expr>;
 
@@ -43,7 +44,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     /// Without `precise`, GLSL says nothing of a float that is computed.
     fn may_compute(&self, ty: Numeric) -> bool {
-        !self.is_glsl() || !ty.scalar.is_float() || self.setting.precise
+        !self.facts().needs_precise || !ty.scalar.is_float() || self.setting.precise
     }
 
     fn application(&mut self, ty: Numeric, depth: usize) -> Option<Expr> {
@@ -91,7 +92,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn short_circuit(&mut self, ty: Numeric, depth: usize) -> Option<Expr> {
-        (ty == Numeric::condition(self.program.language) && self.swarm.has("expr:short-circuit")).then(|| {
+        (ty == Numeric::condition(self.program.language) && self.swarm.has(Part::ShortCircuit)).then(|| {
             let operands = [0; 2].map(|_| if depth == 0 { self.leaf(ty) } else { self.condition(depth - 1) });
             Expr::Logic(self.dice.pick(&[Logic::And, Logic::Or]), Box::new(operands))
         })
@@ -101,12 +102,12 @@ impl<'a, 'b> Builder<'a, 'b> {
         let operands = |this: &mut Self| {
             [this.condition(depth.saturating_sub(1)), this.expr(ty, depth), this.expr(ty, depth)]
         };
-        self.swarm.has("expr:ternary").then(|| Expr::Choose(Box::new(operands(self))))
+        self.swarm.has(Part::Ternary).then(|| Expr::Choose(Box::new(operands(self))))
     }
 
     fn swizzle(&mut self, ty: Numeric, depth: usize) -> Option<Expr> {
         let width = Some(self.dice.pick(&self.swarm.widths))
-            .filter(|&width| width > 1 && !ty.is_matrix() && self.swarm.has("expr:swizzle"))?;
+            .filter(|&width| width > 1 && !ty.is_matrix() && self.swarm.has(Part::Swizzle))?;
         let vector = self.term_of(Numeric::vector(ty.scalar, width), depth);
         Some(self.reshape(vector, ty.width).expr)
     }
@@ -205,8 +206,9 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn specialization(&mut self, ty: Numeric) -> Option<Expr> {
-        let wanted =
-            self.is_glsl() && self.supports(Feature::CompleteGlsl) && self.swarm.has("memory:specialization");
+        let wanted = self.facts().has(Part::Specialization)
+            && self.is_complete()
+            && self.swarm.has(Part::Specialization);
         let scalar = Some(ty.scalar).filter(|scalar| wanted && !scalar.is_float())?;
         let values = self.values(&Type::from(scalar), 2);
         let set = self.dice.one_in(2).then_some(values[1]);

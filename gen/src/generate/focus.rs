@@ -18,7 +18,7 @@ struct Survey {
     is_tight: bool,
 }
 
-/// Settles a program of one body, and says whether enough of its outputs are checked. Useless
+/// Guards a program of one body, and says whether enough of its outputs are checked. Useless
 /// work-items get new inputs `redraws` times, and after that copies of useful ones'.
 pub fn focus(
     program: &mut Program,
@@ -39,11 +39,11 @@ pub fn focus(
         }
         seen = survey(program, tame)?;
     }
-    for _ in 0..crate::settle::ROUNDS {
+    for _ in 0..crate::guard::ROUNDS {
         if seen.flaws.is_empty() {
             return Ok(seen.is_tight);
         }
-        program.mend(&seen.flaws);
+        program.add_guards(&seen.flaws);
         seen = survey(program, tame)?;
     }
     Err(Undefined::Unguarded)

@@ -3,6 +3,7 @@
 use super::builder::{Builder, Setting};
 use super::control::HEAVIEST;
 use crate::Profile;
+use crate::construct::Part;
 use crate::ir::{
     Expr, Function, FunctionId, Logic, Numeric, Place, Root, Space, Stmt, Storage, Type, VariableId,
 };
@@ -18,7 +19,7 @@ pub struct Helper {
 
 impl Builder<'_, '_> {
     fn may_call(&self) -> bool {
-        self.swarm.has("expr:call") && self.setting.calls < 3 && !self.setting.uniform
+        self.swarm.has(Part::Call) && self.setting.calls < 3 && !self.setting.uniform
     }
 
     pub fn pure_call(&mut self, result: &Type, depth: usize) -> Option<Expr> {
@@ -29,7 +30,7 @@ impl Builder<'_, '_> {
     /// A call that writes through its parameters, alone or behind a short-circuit operator.
     pub fn effectful_call(&mut self) -> Option<()> {
         let truth = Numeric::condition(self.program.language).into();
-        let kind = self.dice.below(if self.swarm.has("expr:short-circuit") { 4 } else { 2 });
+        let kind = self.dice.below(if self.swarm.has(Part::ShortCircuit) { 4 } else { 2 });
         let result = [None, Some(self.numeric_type().into()), Some(truth)][kind.min(2)].clone();
         let helper = self.helper(result.as_ref(), false)?;
         let mut call = self.call(helper, 1)?;
@@ -71,11 +72,13 @@ impl Builder<'_, '_> {
         let mut parameters = Vec::new();
         for _ in 0..if is_pure { 0 } else { self.dice.between(1, 2) } {
             self.swarm
-                .allows(if self.is_glsl() { "type:out-parameter" } else { "type:pointer" })
+                .allows(if self.has_pointers() { Part::Pointer } else { Part::OutParameter })
                 .then_some(())?;
-            let found = self.find(|this, found| found.addressable && (found.writable || !this.is_glsl()))?;
-            let is_out = self.is_glsl() && found.ty.numeric().is_some() && self.dice.one_in(2);
-            let space = if self.is_glsl() { Space::Private } else { self.program.space_of(&found.place) };
+            let found =
+                self.find(|this, found| found.addressable && (found.writable || this.has_pointers()))?;
+            let is_out = !self.has_pointers() && found.ty.numeric().is_some() && self.dice.one_in(2);
+            let space =
+                if self.has_pointers() { self.program.space_of(&found.place) } else { Space::Private };
             parameters.push(
                 self.program
                     .declare(found.ty.pointer(space), if is_out { Storage::Out } else { Storage::Private }),
@@ -122,7 +125,7 @@ impl Builder<'_, '_> {
     }
 
     fn show_parameter(&mut self, parameter: VariableId) {
-        match (self.program[parameter].ty.clone(), self.is_glsl()) {
+        match (self.program[parameter].ty.clone(), !self.has_pointers()) {
             (Type::Cooperative(matrix), _) => self.matrices.push((parameter.into(), matrix)),
             // GLSL's `out` and `inout` parameters are not values that could be copied.
             (Type::Pointer(_, pointee), true) => {
@@ -154,7 +157,7 @@ impl Builder<'_, '_> {
         for parameter in self.program[function].parameters.clone() {
             arguments.push(match self.program[parameter].ty.clone() {
                 // GLSL copies in and out, which is the same as pointing only if nothing aliases.
-                Type::Pointer(_, pointee) if self.is_glsl() => {
+                Type::Pointer(_, pointee) if !self.has_pointers() => {
                     let is_fixed = |place: &Place| place.path.iter().all(|step| !matches!(step, crate::ir::Step::Index(index) if !matches!(index, Expr::Literal(..))));
                     let found = self.find(|_, found| found.writable && found.addressable && found.ty == *pointee && !roots.contains(&found.place.root) && is_fixed(&found.place))?;
                     roots.push(found.place.root.clone());

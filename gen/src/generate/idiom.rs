@@ -1,12 +1,13 @@
 //! Patterns that optimisers recognise and replace, which random trees would seldom form.
 
 use super::builder::Builder;
+use crate::construct::Part;
 use crate::ir::{Expr, Numeric};
 use crate::ops::Term;
 
 impl Builder<'_, '_> {
     pub fn idiom(&mut self, ty: Numeric, depth: usize) -> Option<Expr> {
-        if !ty.scalar.is_integer() || !self.swarm.has("expr:idiom") {
+        if !ty.scalar.is_integer() || !self.swarm.has(Part::Idiom) {
             return None;
         }
         // Operands are repeated, so they are kept small.
@@ -61,7 +62,7 @@ impl Builder<'_, '_> {
         match a.ty.is_scalar() {
             true => self
                 .swarm
-                .allows("expr:ternary")
+                .allows(Part::Ternary)
                 .then(|| Term { expr: Expr::Choose(Box::new([condition.expr, a.expr, b.expr])), ..a }),
             false => Some(b.op("select", [a, condition])),
         }

@@ -2,6 +2,7 @@
 
 use super::builder::Builder;
 use super::stmt::Writer;
+use crate::construct::Part;
 use crate::ir::{
     Block, Cooperative, Expr, Numeric, Place, Scope, Step, Stmt, Storage, Tile, Type, each_expr, each_stmt,
 };
@@ -110,7 +111,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     fn loaded(&mut self, ty: Cooperative, region: Option<Term>, regions: u32) -> Expr {
         let tiling = self.tiling(ty, regions, true);
         let mut array = self.matrix_input(ty.scalar, tiling);
-        if self.setting.weight == 1 && self.swarm.has("memory:local") && self.dice.one_in(4) {
+        if self.setting.weight == 1 && self.swarm.has(Part::LocalMemory) && self.dice.one_in(4) {
             array = self.staged(array, tiling);
         }
         let tile = self.tile(array, tiling, region);
@@ -127,7 +128,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     fn product(&mut self, ty: Cooperative, depth: usize) -> Option<Expr> {
         let shapes: Vec<_> =
             self.program.shapes.iter().copied().filter(|shape| shape.types()[3] == ty).collect();
-        let shape = self.dice.any(&shapes).filter(|_| self.swarm.allows("coopmat:muladd"))?;
+        let shape = self.dice.any(&shapes).filter(|_| self.swarm.allows(Part::CoopmatMulAdd))?;
         let [a, b, c, _] = shape.types();
         Some(Expr::MulAdd(
             shape,
@@ -142,7 +143,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         } else {
             &["add", "subtract", "multiply", "negate", "divide"]
         };
-        let name = self.swarm.allows("coopmat:element-wise").then(|| self.dice.pick(names))?;
+        let name = self.swarm.allows(Part::CoopmatElementWise).then(|| self.dice.pick(names))?;
         let mut operands = vec![self.matrix(ty, depth)];
         match name.split('.').next() {
             Some("negate") => {}
@@ -150,7 +151,7 @@ impl<'a, 'b> Builder<'a, 'b> {
                 Type::Cooperative(ty),
                 vec![Expr::integer(ty.scalar, self.dice.pick(&[3, 2, 7]))],
             )),
-            Some("multiply") if self.swarm.allows("coopmat:scaling") && self.dice.one_in(2) => {
+            Some("multiply") if self.swarm.allows(Part::CoopmatScaling) && self.dice.one_in(2) => {
                 operands.insert(self.dice.below(2), self.small(ty.scalar))
             }
             _ => operands.push(self.matrix(ty, depth)),
@@ -166,7 +167,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             all.filter(|&other| other != ty && Cooperative { scalar: ty.scalar, ..other } == ty).collect();
         // A large integer has no exact float.
         let from = self.dice.any(&others).filter(|from| {
-            self.swarm.allows("coopmat:element-wise")
+            self.swarm.allows(Part::CoopmatElementWise)
                 && (!ty.scalar.is_float() || from.scalar.is_float() || from.scalar.bits() == 8)
         })?;
         let conversion = self.swarm.conversion(from.scalar.into(), ty.scalar.into())?;
@@ -174,7 +175,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn through_function(&mut self, ty: Cooperative) -> Option<Expr> {
-        (self.setting.calls == 0 && self.swarm.has("expr:call")).then_some(())?;
+        (self.setting.calls == 0 && self.swarm.has(Part::Call)).then_some(())?;
         let shape = self.program.shapes.iter().find(|shape| shape.types()[3] == ty);
         let types = shape.map_or(vec![ty; 2], |shape| shape.types()[..3].into());
         let parameters =
@@ -188,7 +189,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     /// The inner loop of a matrix product.
     fn tiled_product(&mut self) -> Option<()> {
-        let shape = Some(self.shape()).filter(|_| self.swarm.allows("coopmat:muladd"))?;
+        let shape = Some(self.shape()).filter(|_| self.swarm.allows(Part::CoopmatMulAdd))?;
         let ([a, b, c, _], rounds) = (shape.types(), self.dice.between(2, 4));
         let start = self.matrix(c, 0);
         let sum = self.bind_matrix(c, start);
@@ -207,7 +208,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     fn matrix_array(&mut self) -> Option<()> {
         let (ty, length) =
-            (self.shape().types()[3], self.swarm.allows("type:array").then(|| self.dice.between(2, 3))?);
+            (self.shape().types()[3], self.swarm.allows(Part::Array).then(|| self.dice.between(2, 3))?);
         let array = Type::Cooperative(ty).array(length);
         let value = Expr::Construct(array.clone(), (0..length).map(|_| self.matrix(ty, 0)).collect());
         let variable = self.program.declare(array, Storage::Scratch);
@@ -225,7 +226,8 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn matrix_map(&mut self) -> Option<()> {
-        let (matrix, ty) = self.dice.any(&self.matrices).filter(|_| self.swarm.allows("coopmat:length"))?;
+        let (matrix, ty) =
+            self.dice.any(&self.matrices).filter(|_| self.swarm.allows(Part::CoopmatLength))?;
         let element = self.program.declare(ty.scalar, Storage::Private);
         let names: &[_] = if ty.scalar.is_float() {
             &["add.float", "multiply.float", "max.float"]
@@ -240,7 +242,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     /// Through shared memory and back, transposed or with another use where the shape allows.
     fn round_trip(&mut self) -> Option<()> {
-        let (place, ty) = self.dice.any(&self.matrices).filter(|_| self.swarm.allows("memory:local"))?;
+        let (place, ty) = self.dice.any(&self.matrices).filter(|_| self.swarm.allows(Part::LocalMemory))?;
         let mut tiling = self.tiling(ty, self.subgroups(), false);
         let input = self.matrix_input(ty.scalar, tiling);
         let shared = self.staged(input, tiling);

@@ -8,7 +8,7 @@ mod body;
 mod builder;
 mod control;
 mod cooperation;
-mod dice;
+
 mod expr;
 mod floats;
 mod focus;
@@ -27,22 +27,22 @@ mod values;
 
 use std::collections::BTreeSet;
 
+use crate::dice::Dice;
 use body::Kind;
 use builder::Builder;
-use dice::Dice;
 use plan::{Plan, Scale};
 use swarm::Swarm;
 
 use crate::emit::buffers::Buffers;
 use crate::eval::{Evaluation, Undefined};
 use crate::ir::{Expr, Id, Packing, Program, Scope, Stmt, Storage};
-use crate::{Config, Construct, Language, Profile, Scalar};
+use crate::{Config, Construct, Profile, Scalar};
 
 const PLAN_BYTES: usize = 24;
 const BODY_BYTES: usize = 3 << 10;
 
 /// One program in this many ignores `Config::avoid`, which keeps a known fault's count alive.
-const DEFIANCE: usize = 32;
+const IGNORE_AVOID_ODDS: usize = 32;
 
 /// OpenCL promises 1,024 bytes of parameters.
 const MOST_BUFFERS: u32 = 120;
@@ -56,7 +56,7 @@ fn generate_noting(bytes: &[u8], config: &Config, discarded: &mut dyn FnMut(Unde
     let (head, rest) = bytes.split_at(bytes.len().min(PLAN_BYTES));
     let (mut dice, nothing) = (Dice::new(head), BTreeSet::new());
     let plan = Plan::new(config, &mut dice);
-    let avoid = if dice.one_in(DEFIANCE) { &nothing } else { &config.avoid };
+    let avoid = if dice.one_in(IGNORE_AVOID_ODDS) { &nothing } else { &config.avoid };
     let wanted = match (plan.scale, config.profile, plan.profile) {
         (Scale::Large | Scale::Long, ..) | (_, Some(Profile::Mutants), _) => 1,
         (_, _, Profile::Integer | Profile::Float) => config.bodies.max(1),
@@ -80,7 +80,7 @@ struct Pack<'a> {
     avoid: &'a BTreeSet<Construct>,
     plan: Plan,
     program: Program,
-    /// Loop rounds so far, which GLSL limits for the whole shader.
+    /// Loop rounds so far, which a language may limit for the whole program.
     rounds: usize,
     discarded: &'a mut dyn FnMut(Undefined),
 }
@@ -106,7 +106,7 @@ impl Pack<'_> {
             let mut builder = Builder::new(empty, self.config, &swarm, dice);
             let body = builder.body(kind);
             let mut part = Program { bodies: vec![body], ..builder.program };
-            match self.settle(&mut part, kind, swarm.tame, dice) {
+            match self.guard(&mut part, kind, swarm.tame, dice) {
                 Ok(true) => {
                     self.program.records = std::mem::take(&mut part.records);
                     self.program.append(part);
@@ -125,7 +125,7 @@ impl Pack<'_> {
     }
 
     /// Makes a part defined, and says whether it is worth keeping.
-    fn settle(
+    fn guard(
         &mut self,
         part: &mut Program,
         kind: Kind,
@@ -142,9 +142,9 @@ impl Pack<'_> {
             return Ok(false);
         }
         part.prune();
-        if part.language == Language::Glsl && kind != Kind::Probe {
+        if let Some(most) = part.language.facts().max_rounds.filter(|_| kind != Kind::Probe) {
             let rounds = self.rounds + Evaluation::new(part).run(&part.bodies)?.rounds;
-            if rounds > crate::eval::GLSL_ROUNDS {
+            if rounds > most {
                 return Ok(false);
             }
             self.rounds = rounds;

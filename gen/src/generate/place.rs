@@ -1,6 +1,7 @@
 //! Finds things in scope, and reaches into them by fields, indices, pointers and casts.
 
 use super::builder::{Builder, Visible};
+use crate::construct::Part;
 use crate::ir::{Expr, Numeric, Place, Space, Step, Type};
 use crate::{Profile, Scalar};
 
@@ -66,7 +67,8 @@ impl Builder<'_, '_> {
                 self.recast(&from, ty)
             }
             Type::Numeric(ty)
-                if ty.is_matrix() || (self.is_glsl() && ty.width > 1 && self.dice.one_in(3)) =>
+                if ty.is_matrix()
+                    || (self.facts().indexes_vectors && ty.width > 1 && self.dice.one_in(3)) =>
             {
                 let (element, length) = from
                     .ty
@@ -83,10 +85,10 @@ impl Builder<'_, '_> {
     }
 
     fn may_point(&self, from: &Visible) -> bool {
-        !self.is_glsl()
+        self.has_pointers()
             && from.addressable
             && self.swarm.profile == Profile::Memory
-            && self.swarm.has("type:pointer")
+            && self.swarm.has(Part::Pointer)
     }
 
     pub fn index(&mut self, length: u32) -> Expr {
@@ -98,8 +100,7 @@ impl Builder<'_, '_> {
 
     /// The views that C99 allows of an integer: its bytes, or its other signedness.
     fn recast(&mut self, from: &Visible, ty: Numeric) -> Option<Visible> {
-        let space =
-            Some(self.program.space_of(&from.place)).filter(|_| self.swarm.has("expr:pointer-cast"))?;
+        let space = Some(self.program.space_of(&from.place)).filter(|_| self.swarm.has(Part::PointerCast))?;
         let flipped = if ty.scalar.is_signed() { ty.scalar.unsigned() } else { ty.scalar.signed() };
         let view = if ty.is_scalar() && self.dice.one_in(3) { flipped } else { Scalar::U8 };
         let mut pointer = Expr::Recast(space, view.into(), Box::new(Expr::AddressOf(from.place.clone())));
@@ -113,7 +114,7 @@ impl Builder<'_, '_> {
     fn components(&mut self, from: &Visible, ty: Numeric) -> Option<Visible> {
         if ty.is_scalar()
             || matches!(from.place.path.last(), Some(Step::Components(_)))
-            || !self.swarm.allows("expr:swizzle")
+            || !self.swarm.allows(Part::Swizzle)
         {
             return None;
         }

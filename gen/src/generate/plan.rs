@@ -1,10 +1,11 @@
 //! What holds for a whole program: its profile, scale, launch and options.
 
-use super::dice::Dice;
-use crate::capabilities::SpirvVersion;
+use crate::construct::Part;
+use crate::dice::Dice;
+
 use crate::float::ASSUMABLE;
-use crate::ir::{Grid, Options, Packing, Program, Sizes, Standard};
-use crate::{Config, Feature, Language, Profile};
+use crate::ir::{Grid, Program};
+use crate::{Config, Feature, Profile};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scale {
@@ -25,6 +26,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(config: &Config, dice: &mut Dice) -> Plan {
+        let facts = config.language.facts();
         let suits = |profile: &Profile| {
             *profile != Profile::Mutants && profile.suits(config.language, &config.capabilities)
         };
@@ -33,21 +35,15 @@ impl Plan {
         let (large, long) = match profile {
             _ if config.profile == Some(Profile::Mutants) => (0, 0),
             Profile::Memory => (8, 0),
-            Profile::Integer => (
-                1,
-                usize::from(
-                    config.language == Language::OpenCl && !config.avoid.contains(&"stmt:long-loop".into()),
-                ),
-            ),
+            Profile::Integer => {
+                (1, usize::from(facts.max_rounds.is_none() && !config.avoid.contains(&Part::LongLoop.into())))
+            }
             _ => (0, 0),
         };
         let scale = dice.weighted(&[(64, Scale::Pack), (large, Scale::Large), (long, Scale::Long)]);
         let mut frame = Program::new(config.language, grid(config, profile, scale, dice));
         frame.assumes = ASSUMABLE.into_iter().filter(|&feature| config.capabilities.has(feature)).collect();
-        frame.options = match config.language {
-            Language::OpenCl => opencl_options(config, profile, dice),
-            Language::Glsl => glsl_options(config, profile, frame.grid, dice),
-        };
+        frame.options = (facts.choose_options)(config, profile, frame.grid.subgroup.is_some(), dice);
         if profile == Profile::Coopmat {
             let usable = |shape: &&crate::MatrixShape| {
                 // GLSL gives a product the type of its addend.
@@ -64,7 +60,7 @@ fn grid(config: &Config, profile: Profile, scale: Scale, dice: &mut Dice) -> Gri
     let capabilities = &config.capabilities;
     let wants_subgroups = profile == Profile::Coopmat || (profile == Profile::Barrier && dice.one_in(2));
     let subgroup = capabilities.subgroup_size.filter(|_| {
-        wants_subgroups && config.language == Language::Glsl && capabilities.has(Feature::SubgroupBasic)
+        wants_subgroups && config.language.facts().full_subgroups && capabilities.has(Feature::SubgroupBasic)
     });
     let items: u32 = match (scale, profile) {
         (Scale::Long, _) => 2,
@@ -89,52 +85,4 @@ fn grid(config: &Config, profile: Profile, scale: Scale, dice: &mut Dice) -> Gri
     let count = (items / local.iter().product::<u32>()).max(1);
     let groups = if local[1] * local[2] > 1 && count > 1 { [count / 2, 2, 1] } else { [count, 1, 1] };
     Grid { local, groups, subgroup }
-}
-
-fn opencl_options(config: &Config, profile: Profile, dice: &mut Dice) -> Options {
-    let standard =
-        dice.pick(&[Standard::Unstated, Standard::Unstated, Standard::V1_2, Standard::V2_0, Standard::V3_0]);
-    let standard = Some(standard)
-        .filter(|standard| standard.feature().is_none_or(|feature| config.capabilities.has(feature)))
-        .unwrap_or_default();
-    let is_float = profile == Profile::Float;
-    Options {
-        standard,
-        opt_disable: dice.one_in(12),
-        restrict: dice.one_in(3),
-        mad_enable: dice.one_in(12) && is_float,
-        denorms_are_zero: dice.one_in(10) && is_float,
-        single_precision_constant: dice.one_in(12) && is_float,
-        // Relaxed math has bounds only from OpenCL C 2.0.
-        fast_relaxed_math: dice.one_in(6) && is_float && standard >= Standard::V2_0,
-        ..Options::default()
-    }
-}
-
-fn glsl_options(config: &Config, profile: Profile, grid: Grid, dice: &mut Dice) -> Options {
-    use SpirvVersion::*;
-    let capabilities = &config.capabilities;
-    let least = if profile == Profile::Coopmat {
-        V1_6
-    } else if grid.subgroup.is_some() {
-        V1_3
-    } else {
-        V1_0
-    };
-    let spirv = dice
-        .pick(&[None, None, Some(V1_0), Some(V1_3), Some(V1_5), Some(V1_6)])
-        .filter(|&version| version >= least && Some(version) <= capabilities.spirv);
-    let packing = match dice.below(4) {
-        2 if profile == Profile::Memory => Packing::Std140,
-        3 if profile == Profile::Memory && capabilities.has(Feature::ScalarBlockLayout) => Packing::Scalar,
-        _ => Packing::Std430,
-    };
-    let specializes =
-        capabilities.has(Feature::CompleteGlsl) && !config.avoid.contains(&"memory:specialized-size".into());
-    let sizes = if specializes {
-        dice.pick(&[Sizes::Literal, Sizes::Literal, Sizes::Defaulted, Sizes::Specialized])
-    } else {
-        Sizes::Literal
-    };
-    Options { spirv, packing, sizes, ..Options::default() }
 }

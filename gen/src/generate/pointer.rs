@@ -1,6 +1,7 @@
-//! OpenCL C's pointers, and `vloadN` and `vstoreN`.
+//! Pointers, and OpenCL C's `vloadN` and `vstoreN`.
 
 use super::builder::Builder;
+use crate::construct::Part;
 use crate::ir::{Expr, Numeric, Space, Standard, Step, Stmt, Type};
 use crate::{Feature, Scalar};
 
@@ -25,7 +26,7 @@ impl Builder<'_, '_> {
     }
 
     pub fn pointer_variable(&mut self) -> Option<()> {
-        (!self.is_glsl() && self.swarm.has("type:pointer")).then_some(())?;
+        (self.has_pointers() && self.swarm.has(Part::Pointer)).then_some(())?;
         let mut found = self.find(|_, found| found.addressable)?;
         while let Some(inner) = self
             .dice
@@ -41,7 +42,7 @@ impl Builder<'_, '_> {
             self.supports(Feature::GenericAddressSpace) && self.program.options.standard >= Standard::V2_0;
         let is_generic = has_generic
             && matches!(space, Space::Private | Space::Global)
-            && self.swarm.has("memory:generic")
+            && self.swarm.has(Part::GenericMemory)
             && self.dice.one_in(2);
         let widen = |pointer| {
             if is_generic {
@@ -54,7 +55,7 @@ impl Builder<'_, '_> {
         // Which of two places it points to is then known only at run time.
         let other_space = if is_generic { self.dice.pick(&[Space::Private, Space::Global]) } else { space };
         if let Some(other) =
-            self.existing_pointer(other_space, &found.ty).filter(|_| self.swarm.allows("expr:ternary"))
+            self.existing_pointer(other_space, &found.ty).filter(|_| self.swarm.allows(Part::Ternary))
         {
             pointer = Expr::Choose(Box::new([self.condition(0), pointer, widen(other)]));
         }
@@ -88,20 +89,21 @@ impl Builder<'_, '_> {
             })
             .filter_map(|array| Some((array.place.clone(), fits(&array.ty)?)))
             .collect();
-        let (array, (scalar, length)) = self.dice.any(&arrays).filter(|_| !self.is_glsl() && width > 1)?;
+        let (array, (scalar, length)) =
+            self.dice.any(&arrays).filter(|_| self.facts().has(Part::VectorLoad) && width > 1)?;
         let first = self.dice.between(0, length - u32::from(width));
         let offset = self.bounded((length - first) / u32::from(width), 0).expr;
         Some((scalar, [offset, Expr::AddressOf(array.then(Step::Index(self.word(first).expr)))]))
     }
 
     pub fn vector_load(&mut self, ty: Numeric, _depth: usize) -> Option<Expr> {
-        self.swarm.allows("expr:vload").then_some(())?;
+        self.swarm.allows(Part::VectorLoad).then_some(())?;
         Some(Expr::VectorLoad(ty, Box::new(self.vector_slot(Some(ty.scalar), ty.width, false)?.1)))
     }
 
     pub fn vector_store(&mut self) -> Option<()> {
-        let width =
-            (!self.is_glsl() && self.swarm.has("stmt:vstore")).then(|| self.dice.pick(&[2, 3, 4, 8, 16]))?;
+        let width = (self.facts().has(Part::VectorStore) && self.swarm.has(Part::VectorStore))
+            .then(|| self.dice.pick(&[2, 3, 4, 8, 16]))?;
         if self.vector_slot(None, width, true).is_none() {
             let array = Type::from(self.integer_scalar())
                 .array(self.dice.between(width.into(), 2 * u32::from(width) + 1));

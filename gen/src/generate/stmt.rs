@@ -1,6 +1,7 @@
 //! Straight-line statements, and outputs.
 
 use super::builder::{Builder, Visible};
+use crate::construct::Part;
 use crate::ir::{Block, Expr, Numeric, Packing, Place, Root, Scope, Step, Stmt, Storage, Type};
 use crate::ops::find;
 use crate::{Profile, Scalar};
@@ -44,13 +45,13 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     pub fn variable(&mut self) {
         let (mut ty, depth) = (self.numeric_type(), self.depth());
-        if self.is_glsl() && !ty.is_matrix() && self.dice.one_in(12) {
+        if self.facts().condition == Scalar::Bool && !ty.is_matrix() && self.dice.one_in(12) {
             ty.scalar = Scalar::Bool;
         }
         let value = self.under(|setting| setting.precise = true, |this| this.expr(ty, depth));
-        let is_volatile = !self.is_glsl()
+        let is_volatile = self.facts().has(Part::Volatile)
             && self.swarm.profile == Profile::Memory
-            && self.swarm.has("memory:volatile")
+            && self.swarm.has(Part::Volatile)
             && self.dice.one_in(6);
         let variable =
             self.program.declare(ty, if is_volatile { Storage::Volatile } else { Storage::Private });
@@ -73,7 +74,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     /// storing a value straight from an object that partly overlaps its destination.
     fn needs_temporary(&self, place: &Place, ty: Numeric) -> bool {
         let root = self.program.type_of_root(&place.root);
-        if self.is_glsl() {
+        if self.facts().needs_precise {
             return ty.scalar.is_float()
                 && !(root.numeric().is_some()
                     && place.variable().is_some_and(|id| self.program[id].storage == Storage::Private));

@@ -2,10 +2,11 @@
 //! is dense, and some only when another is absent.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
-use super::dice::Dice;
+use crate::construct::Part;
+use crate::dice::Dice;
 use crate::ir::{Numeric, Standard};
+use crate::language::PerLanguage;
 use crate::ops::{Entry, Operation, entries};
 use crate::{Config, Construct, Language, Profile, Scalar};
 
@@ -44,19 +45,23 @@ impl<'a> Swarm<'a> {
         } else if has_floats && profile == Profile::Memory && dice.one_in(8) {
             scalars.push(dice.pick(&floats));
         }
-        let vectors: &[u8] =
-            if config.language == Language::Glsl { &[2, 3, 4] } else { &[2, 3, 4, 2, 3, 4, 8, 16] };
-        let widths = std::iter::once(1).chain((0..dice.below(3)).map(|_| dice.pick(vectors))).collect();
+        // Narrow vectors are twice as likely where there are wide ones.
+        let all = config.language.facts().widths;
+        let vectors = match all.iter().position(|&width| width > 4) {
+            Some(narrow) => [&all[..narrow], all].concat(),
+            None => all.into(),
+        };
+        let widths = std::iter::once(1).chain((0..dice.below(3)).map(|_| dice.pick(&vectors))).collect();
         Swarm { config, avoid, standard, profile, scalars, widths, tame: dice.one_in(2), salt: dice.salt() }
     }
 
     /// Whether a construct is neither stepped around nor switched off for this body.
-    pub fn has(&self, construct: &str) -> bool {
-        self.allows(construct) && self.is_on(construct)
+    pub fn has(&self, part: Part) -> bool {
+        self.allows(part) && self.is_on(part.name())
     }
 
-    pub fn allows(&self, construct: &str) -> bool {
-        !self.avoid.contains(&construct.into())
+    pub fn allows(&self, part: Part) -> bool {
+        !self.avoid.contains(&part.into())
     }
 
     fn is_on(&self, name: &str) -> bool {
@@ -118,7 +123,7 @@ impl<'a> Swarm<'a> {
     /// The plain conversion between two types of one width.
     pub fn conversion(&self, from: Numeric, to: Numeric) -> Option<Operation> {
         let rows = Catalogue::of(self.config.language).by_result.get(&to)?;
-        let plain = rows.iter().filter(|row| ["convert_$R($0)", "$R($0)"].contains(&row[0].spelling()));
+        let plain = rows.iter().filter(|row| row[0].spelling() == self.config.language.facts().conversion);
         plain
             .flatten()
             .copied()
@@ -141,11 +146,8 @@ struct Catalogue {
 
 impl Catalogue {
     fn of(language: Language) -> &'static Catalogue {
-        static ALL: [LazyLock<Catalogue>; 2] = [
-            LazyLock::new(|| Catalogue::new(Language::OpenCl)),
-            LazyLock::new(|| Catalogue::new(Language::Glsl)),
-        ];
-        &ALL[language as usize]
+        static ALL: PerLanguage<Catalogue> = PerLanguage::new(Catalogue::new);
+        ALL.get(language)
     }
 
     fn new(language: Language) -> Catalogue {

@@ -2,8 +2,9 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config as Trials, RngSeed};
 
 use super::*;
+use crate::construct::Part;
 use crate::ir::all_constructs;
-use crate::{Capabilities, Feature, bytes_of_seed};
+use crate::{Capabilities, Feature, Language, bytes_of_seed};
 
 const LANGUAGES: [Language; 2] = [Language::OpenCl, Language::Glsl];
 
@@ -116,13 +117,13 @@ fn an_avoided_construct_becomes_rare() {
     let holders = |config: &Config| {
         (0..40)
             .filter(|&seed| {
-                generate(&bytes_of_seed(seed), config).constructs().contains(&"stmt:switch".into())
+                generate(&bytes_of_seed(seed), config).constructs().contains(&Part::Switch.into())
             })
             .count()
     };
     let mut config = config(Language::OpenCl, Some(Profile::Memory));
     let usual = holders(&config);
-    config.avoid.insert("stmt:switch".into());
+    config.avoid.insert(Part::Switch.into());
     assert!(usual >= 8 && holders(&config) <= 3, "{usual}");
 }
 

@@ -3,8 +3,8 @@
 use rand_chacha::rand_core::RngCore;
 
 use super::floats;
+use crate::Scalar;
 use crate::ir::Program;
-use crate::{Language, Scalar};
 
 /// What a value is for.
 #[derive(Clone, Copy, Default)]
@@ -21,7 +21,7 @@ impl Use {
     pub fn within(program: &Program, tame: bool) -> Use {
         Use {
             tame,
-            finite: program.language == Language::Glsl || program.options.fast_relaxed_math,
+            finite: program.language.facts().finite_floats || program.options.fast_relaxed_math,
             consumer: None,
         }
     }

@@ -2,7 +2,7 @@
 //! it, so nothing that a reducer makes is trusted without this.
 
 use super::{Block, Expr, Place, Program, Step, Stmt, Type, each_stmt};
-use crate::{Language, Scalar};
+use crate::Scalar;
 
 impl Program {
     pub fn is_well_typed(&self) -> bool {
@@ -91,7 +91,7 @@ impl Program {
             Type::Array(element, length) => vec![Type::clone(element); *length as usize],
             Type::Pointer(..) => return false,
         };
-        if self.language == Language::OpenCl {
+        if self.language.facts().initialiser_lists {
             !parts.is_empty() && members.starts_with(parts)
         } else {
             members == parts
@@ -116,7 +116,7 @@ impl Program {
     }
 
     fn is_condition(&self, expr: &Expr) -> bool {
-        if self.language == Language::Glsl {
+        if self.language.facts().condition == Scalar::Bool {
             self.type_of(expr) == Scalar::Bool.into()
         } else {
             self.is_integer(expr)

@@ -1,61 +1,18 @@
-//! Names for the things that a program is made of. They show what a campaign exercised, tell one
-//! fault from another, and let the generator step around a known one.
+//! The constructs that a program holds.
 
 use std::collections::BTreeSet;
 
-use super::{Expr, LoopForm, Program, Space, Step, Stmt, Storage, Type, each_expr, each_stmt};
-use crate::eval::Site;
-use crate::ops::{Operation, entries};
-use crate::{Construct, Language, Scalar};
+use super::{Expr, LoopForm, Program, Site, Space, Step, Stmt, Storage, Type, each_expr, each_stmt};
+use crate::construct::Part;
 
-const COMMON: &[&str] = &[
-    "stmt:if",
-    "stmt:loop",
-    "stmt:switch",
-    "stmt:break",
-    "stmt:continue",
-    "stmt:barrier",
-    "stmt:atomic",
-    "expr:ternary",
-    "expr:short-circuit",
-    "expr:call",
-    "expr:swizzle",
-    "expr:subgroup",
-    "type:vector",
-    "type:array",
-    "type:struct",
-    "memory:local",
-    "memory:table",
-];
-const OPENCL: &[&str] = &[
-    "stmt:goto",
-    "stmt:vstore",
-    "expr:vload",
-    "expr:pointer-cast",
-    "type:union",
-    "type:pointer",
-    "memory:volatile",
-    "memory:generic",
-];
-const GLSL: &[&str] = &[
-    "type:matrix",
-    "type:out-parameter",
-    "type:coopmat",
-    "memory:specialization",
-    "coopmat:load",
-    "coopmat:store",
-    "coopmat:muladd",
-    "coopmat:element-wise",
-    "coopmat:scaling",
-    "coopmat:length",
-];
+use super::operation::{Operation, entries};
+use crate::{Construct, Language, Scalar};
 
 /// Everything that the generator can make in a language, apart from a device's matrix shapes.
 pub fn all_constructs(language: Language) -> BTreeSet<Construct> {
-    let own = if language == Language::OpenCl { OPENCL } else { GLSL };
     let operations = entries(language).iter().map(|entry| Construct::new("op", &entry.row.name));
     let scalars = Scalar::ALL.into_iter().filter(|&scalar| scalar != Scalar::Bool).map(Construct::of_scalar);
-    COMMON.iter().chain(own).map(|&name| name.into()).chain(operations).chain(scalars).collect()
+    language.facts().all_parts().map(Construct::from).chain(operations).chain(scalars).collect()
 }
 
 impl Construct {
@@ -133,70 +90,70 @@ impl Program {
         })
     }
 
-    fn of_place(&self, place: &super::Place) -> impl Iterator<Item = &'static str> {
+    fn of_place(&self, place: &super::Place) -> impl Iterator<Item = Part> {
         let storage = place.variable().and_then(|variable| match self[variable].storage {
-            Storage::Shared => Some("memory:local"),
-            Storage::Volatile => Some("memory:volatile"),
-            Storage::Table(_) => Some("memory:table"),
-            Storage::Specialization { .. } => Some("memory:specialization"),
+            Storage::Shared => Some(Part::LocalMemory),
+            Storage::Volatile => Some(Part::Volatile),
+            Storage::Table(_) => Some(Part::Table),
+            Storage::Specialization { .. } => Some(Part::Specialization),
             _ => None,
         });
         storage
             .into_iter()
-            .chain(matches!(place.path.last(), Some(Step::Components(_))).then_some("expr:swizzle"))
+            .chain(matches!(place.path.last(), Some(Step::Components(_))).then_some(Part::Swizzle))
     }
 
-    fn of_expr(&self, expr: &Expr) -> Option<&'static str> {
+    fn of_expr(&self, expr: &Expr) -> Option<Part> {
         Some(match expr {
-            Expr::Choose(_) => "expr:ternary",
-            Expr::Logic(..) => "expr:short-circuit",
-            Expr::Call(..) => "expr:call",
-            Expr::Swizzle(..) => "expr:swizzle",
-            Expr::Recast(Space::Generic, ..) => "memory:generic",
-            Expr::Recast(..) => "expr:pointer-cast",
-            Expr::VectorLoad(..) => "expr:vload",
-            Expr::Subgroup(..) => "expr:subgroup",
+            Expr::Choose(_) => Part::Ternary,
+            Expr::Logic(..) => Part::ShortCircuit,
+            Expr::Call(..) => Part::Call,
+            Expr::Swizzle(..) => Part::Swizzle,
+            Expr::Recast(Space::Generic, ..) => Part::GenericMemory,
+            Expr::Recast(..) => Part::PointerCast,
+            Expr::VectorLoad(..) => Part::VectorLoad,
+            Expr::Subgroup(..) => Part::Subgroup,
             Expr::ElementWise(_, _, operands)
                 if operands.iter().any(|operand| self.type_of(operand).numeric().is_some()) =>
             {
-                "coopmat:scaling"
+                Part::CoopmatScaling
             }
-            Expr::ElementWise(..) => "coopmat:element-wise",
-            Expr::MulAdd(..) => "coopmat:muladd",
+            Expr::ElementWise(..) => Part::CoopmatElementWise,
+            Expr::MulAdd(..) => Part::CoopmatMulAdd,
             _ => return None,
         })
     }
 
-    fn of_type(&self, ty: &Type) -> Option<&'static str> {
+    fn of_type(&self, ty: &Type) -> Option<Part> {
         Some(match ty {
             Type::Numeric(numeric) if numeric.is_scalar() => return None,
-            Type::Numeric(numeric) if numeric.is_matrix() => "type:matrix",
-            Type::Numeric(_) => "type:vector",
-            Type::Array(..) => "type:array",
-            Type::Record(record) if self[*record].is_union => "type:union",
-            Type::Record(_) => "type:struct",
-            Type::Pointer(..) if self.language == Language::Glsl => "type:out-parameter",
-            Type::Pointer(..) => "type:pointer",
-            Type::Cooperative(_) => "type:coopmat",
+            Type::Numeric(numeric) if numeric.is_matrix() => Part::Matrix,
+            Type::Numeric(_) => Part::Vector,
+            Type::Array(..) => Part::Array,
+            Type::Record(record) if self[*record].is_union => Part::Union,
+            Type::Record(_) => Part::Struct,
+            Type::Pointer(..) if !self.language.facts().has(Part::Pointer) => Part::OutParameter,
+            Type::Pointer(..) => Part::Pointer,
+            Type::Cooperative(_) => Part::Coopmat,
         })
     }
 }
 
-fn of_stmt(stmt: &Stmt) -> Option<&'static str> {
+fn of_stmt(stmt: &Stmt) -> Option<Part> {
     Some(match stmt {
-        Stmt::If(..) => "stmt:if",
-        Stmt::Loop(looped) if looped.form == LoopForm::Goto => "stmt:goto",
-        Stmt::Loop(_) => "stmt:loop",
-        Stmt::Switch(..) => "stmt:switch",
-        Stmt::Break => "stmt:break",
-        Stmt::Continue => "stmt:continue",
-        Stmt::Barrier { .. } => "stmt:barrier",
-        Stmt::Atomic { per_subgroup: true, .. } => "expr:subgroup",
-        Stmt::Atomic { .. } => "stmt:atomic",
-        Stmt::VectorStore(_) => "stmt:vstore",
-        Stmt::MatrixLoad(..) => "coopmat:load",
-        Stmt::MatrixStore(..) => "coopmat:store",
-        Stmt::MatrixMap { .. } => "coopmat:length",
+        Stmt::If(..) => Part::If,
+        Stmt::Loop(looped) if looped.form == LoopForm::Goto => Part::Goto,
+        Stmt::Loop(_) => Part::Loop,
+        Stmt::Switch(..) => Part::Switch,
+        Stmt::Break => Part::Break,
+        Stmt::Continue => Part::Continue,
+        Stmt::Barrier { .. } => Part::Barrier,
+        Stmt::Atomic { per_subgroup: true, .. } => Part::Subgroup,
+        Stmt::Atomic { .. } => Part::Atomic,
+        Stmt::VectorStore(_) => Part::VectorStore,
+        Stmt::MatrixLoad(..) => Part::CoopmatLoad,
+        Stmt::MatrixStore(..) => Part::CoopmatStore,
+        Stmt::MatrixMap { .. } => Part::CoopmatLength,
         Stmt::Let(..) | Stmt::Assign(..) | Stmt::Call(_) | Stmt::Return(_) => return None,
     })
 }

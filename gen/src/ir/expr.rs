@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Cooperative, FunctionId, Numeric, Space, Type, VariableId};
 use crate::MatrixShape;
-use crate::ops::Operation;
+use crate::ir::operation::Operation;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Expr {

@@ -1,21 +1,8 @@
 //! Where the scalars of a type lie in memory.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Numeric, Program, Type};
+use super::{Numeric, Packing, Program, Type};
 use crate::Scalar;
 use crate::case::Field;
-
-/// A rule for offsets (Vulkan, "Offset and Stride Assignment").
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Packing {
-    /// OpenCL C's rule, which differs from std430 in that a 3-vector takes the room of four.
-    OpenCl,
-    #[default]
-    Std430,
-    Std140,
-    Scalar,
-}
 
 /// A type's scalars in ascending order of offset. A union's are its bytes, and a cooperative
 /// matrix's are its elements row by row.

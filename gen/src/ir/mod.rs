@@ -1,12 +1,13 @@
-//! The typed IR, which is emitted as OpenCL C or as GLSL.
+//! The typed IR, which every language is emitted from.
 //!
 //! A well-typed program may still be undefined. The reference (`eval`) says where, and
-//! [`Program::settle`] writes guards in those places and no others.
+//! [`Program::guard`] writes guards in those places and no others.
 
 mod check;
 mod constructs;
 mod expr;
 mod layout;
+pub(crate) mod operation;
 mod stmt;
 mod tidy;
 mod types;
@@ -20,13 +21,14 @@ use serde::{Deserialize, Serialize};
 
 pub use constructs::all_constructs;
 pub use expr::{Expr, Fold, Id, Logic, Place, Root, Step, SubgroupOp};
-pub use layout::{Layout, Packing};
+pub use layout::Layout;
 pub use stmt::{Arm, Block, Loop, LoopForm, Stmt, Tile, Unroll};
 pub use tidy::{each_mention, each_place_mut};
 pub use types::{Cooperative, Numeric, Record, Role, Space, Type};
+pub(crate) use walk::Site;
 pub use walk::{each_block_mut, each_expr, each_expr_mut, each_stmt};
 
-use crate::capabilities::SpirvVersion;
+pub use crate::options::{Options, Packing, Sizes, Standard};
 use crate::{Feature, Language, MatrixShape};
 
 /// A kernel, its launch and its inputs.
@@ -45,45 +47,6 @@ pub struct Program {
     pub functions: BTreeMap<FunctionId, Function>,
     /// The kernel runs these in turn. They share no variable, and none returns.
     pub bodies: Vec<Block>,
-}
-
-/// How the program is built, and choices of spelling that hold throughout it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Options {
-    pub opt_disable: bool,
-    pub standard: Standard,
-    pub mad_enable: bool,
-    pub denorms_are_zero: bool,
-    pub fast_relaxed_math: bool,
-    pub single_precision_constant: bool,
-    /// OpenCL: buffer parameters are `restrict`.
-    pub restrict: bool,
-    pub spirv: Option<SpirvVersion>,
-    /// GLSL: the layout of buffers.
-    pub packing: Packing,
-    /// GLSL: how the sizes of cooperative matrices and of private and shared scratch arrays are spelt.
-    pub sizes: Sizes,
-}
-
-/// The version of OpenCL C that is asked for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Standard {
-    /// No `-cl-std`, which means the newest 1.x.
-    #[default]
-    Unstated,
-    V1_2,
-    V2_0,
-    V3_0,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Sizes {
-    #[default]
-    Literal,
-    /// Specialization constants that keep their defaults.
-    Defaulted,
-    /// Expressions of specialization constants that are set at pipeline creation.
-    Specialized,
 }
 
 /// The launch. Work-items are numbered group by group, each time with x fastest.

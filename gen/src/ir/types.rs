@@ -69,10 +69,7 @@ impl Numeric {
 
     /// The type of a scalar comparison.
     pub const fn condition(language: Language) -> Numeric {
-        match language {
-            Language::OpenCl => Numeric::vector(Scalar::I32, 1),
-            Language::Glsl => Numeric::vector(Scalar::Bool, 1),
-        }
+        Numeric::vector(language.facts().condition, 1)
     }
 
     /// The same shape with another component type.
@@ -98,28 +95,7 @@ impl Numeric {
     }
 
     pub fn name(self, language: Language) -> String {
-        let Numeric { scalar, width, columns } = self;
-        let prefix = match scalar {
-            Scalar::Bool => "b",
-            Scalar::I8 => "i8",
-            Scalar::U8 => "u8",
-            Scalar::I16 => "i16",
-            Scalar::U16 => "u16",
-            Scalar::I32 => "i",
-            Scalar::U32 => "u",
-            Scalar::I64 => "i64",
-            Scalar::U64 => "u64",
-            Scalar::F16 => "f16",
-            Scalar::F32 => "",
-            Scalar::F64 => "d",
-        };
-        match language {
-            Language::OpenCl if width == 1 => scalar.opencl_name().into(),
-            Language::OpenCl => format!("{}{width}", scalar.opencl_name()),
-            Language::Glsl if columns > 1 => format!("{prefix}mat{columns}x{width}"),
-            Language::Glsl if width > 1 => format!("{prefix}vec{width}"),
-            Language::Glsl => scalar.glsl_name().into(),
-        }
+        (language.facts().type_name)(self.scalar, self.width, self.columns)
     }
 }
 

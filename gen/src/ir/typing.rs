@@ -23,7 +23,7 @@ impl Program {
             Expr::AddressOf(place) => self.type_of_place(place).pointer(self.space_of(place)),
             Expr::Offset(operands) => self.type_of(&operands[0]),
             Expr::Recast(space, pointee, _) => pointee.clone().pointer(*space),
-            Expr::Subgroup(SubgroupOp::AllEqual, _) => Scalar::Bool.into(),
+            Expr::Subgroup(SubgroupOp::AllEqual, _) => Numeric::condition(self.language).into(),
             Expr::Subgroup(_, operand) => self.type_of(operand),
             Expr::ElementWise(_, result, _) => Type::Cooperative(*result),
             Expr::MulAdd(shape, _) => {

@@ -136,3 +136,10 @@ pub fn each_expr_mut(block: &mut [Stmt], visit: &mut impl FnMut(&mut Expr)) {
         stmt.blocks_mut().into_iter().for_each(|inner| each_expr_mut(inner, visit));
     }
 }
+
+/// A node of a program, for as long as the program is not moved or changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Site {
+    Expr(*const Expr),
+    Stmt(*const Stmt),
+}

@@ -4,7 +4,7 @@ use super::builtins::high_half;
 use super::row::row;
 use super::shape::{Dimension, INTEGERS, Instance, T, U, WORDS, fixed};
 use super::{Application, Context, Domain, Row, Term};
-use crate::eval::Cell;
+use crate::float::Cell;
 use crate::{Feature, Scalar};
 
 const INTEGER: &str = "GLSL 4.60, 8.8 Integer Functions";

@@ -7,195 +7,24 @@ mod conversions;
 mod float;
 mod operators;
 mod relational;
-mod row;
-mod shape;
-mod term;
+
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
-use std::fmt;
-use std::sync::LazyLock;
+pub(crate) use crate::ir::operation::{Application, Context, Domain, Entry, Row, entries, row, shape};
+pub use crate::ir::operation::{Instance, Operation, Term, find};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-pub(crate) use row::{Application, Context, Domain, Row};
-pub use shape::Instance;
-pub use term::Term;
-
-use crate::Language;
-use crate::eval::Cell;
-use crate::ir::{Expr, Numeric};
-
-fn rows() -> Vec<Row> {
-    [
-        operators::rows(),
-        builtins::rows(),
-        bits::rows(),
-        relational::rows(),
-        conversions::rows(),
-        float::rows(),
-    ]
-    .concat()
-}
-
-/// A row as one language has it.
-pub(crate) struct Entry {
-    pub row: Row,
-    pub language: Language,
-    pub spelling: String,
-    pub clause: String,
-    pub instances: Vec<Instance>,
-}
-
-struct Table {
-    entries: Vec<Entry>,
-    by_name: HashMap<String, usize>,
-}
-
-impl Table {
-    fn of(language: Language) -> &'static Table {
-        static TABLES: [LazyLock<Table>; 2] =
-            [LazyLock::new(|| Table::new(Language::OpenCl)), LazyLock::new(|| Table::new(Language::Glsl))];
-        &TABLES[language as usize]
-    }
-
-    fn new(language: Language) -> Table {
-        let entry = |row: Row| {
-            let at = row.spellings.iter().position(|(spelt_in, _)| *spelt_in == language)?;
-            let (spelling, clause) = (row.spellings[at].1.clone(), row.clauses[at].1.clone());
-            Some(Entry { language, spelling, clause, instances: row.instances(language), row })
-        };
-        let entries: Vec<Entry> = rows().into_iter().filter_map(entry).collect();
-        let by_name: HashMap<_, _> = entries.iter().map(|entry| entry.row.name.clone()).zip(0..).collect();
-        assert_eq!(by_name.len(), entries.len(), "two {language} rows share a name");
-        Table { entries, by_name }
-    }
-}
-
-pub(crate) fn entries(language: Language) -> &'static [Entry] {
-    &Table::of(language).entries
-}
-
-fn entry(language: Language, name: &str) -> Option<&'static Entry> {
-    Table::of(language).by_name.get(name).map(|&at| &entries(language)[at])
-}
-
-/// The named row at the given operand types, and at the given result type if there is a choice.
-pub fn find(
-    language: Language,
-    name: &str,
-    operands: &[Numeric],
-    result: Option<Numeric>,
-) -> Option<Operation> {
-    entry(language, name)?.operations().find(|operation| {
-        result.is_none_or(|result| result == operation.result())
-            && operation.parameters().eq(operands.iter().copied())
-    })
-}
-
-impl Entry {
-    pub fn operations(&'static self) -> impl Iterator<Item = Operation> {
-        self.instances.iter().map(move |&instance| Operation { entry: self, instance })
-    }
-}
-
-/// A row at particular types.
-#[derive(Clone, Copy)]
-pub struct Operation {
-    pub(crate) entry: &'static Entry,
-    pub instance: Instance,
-}
-
-impl Operation {
-    pub fn name(self) -> &'static str {
-        &self.entry.row.name
-    }
-
-    /// The name that it shares with rows that a driver is likely to implement as one.
-    pub fn family(self) -> &'static str {
-        &self.entry.row.family
-    }
-
-    pub(crate) fn spelling(self) -> &'static str {
-        let for_vectors = self.entry.row.glsl_vector.as_ref();
-        for_vectors
-            .filter(|_| self.language() == Language::Glsl && !self.result().is_scalar())
-            .unwrap_or(&self.entry.spelling)
-    }
-
-    pub fn clause(self) -> &'static str {
-        &self.entry.clause
-    }
-
-    pub fn language(self) -> Language {
-        self.entry.language
-    }
-
-    pub fn parameters(self) -> impl Iterator<Item = Numeric> {
-        self.entry.row.parameters.iter().map(move |shape| shape.resolve(self.instance, self.language()))
-    }
-
-    pub fn result(self) -> Numeric {
-        self.entry.row.result.resolve(self.instance, self.language())
-    }
-
-    pub(crate) fn scratch(self) -> Option<Numeric> {
-        self.entry.row.scratch.map(|shape| shape.resolve(self.instance, self.language()))
-    }
-
-    /// Whether it is spelt between its two operands.
-    pub fn is_operator(self) -> bool {
-        self.entry.spelling.starts_with("$0 ")
-    }
-
-    pub(crate) fn has_domain(self) -> bool {
-        self.entry.row.guard.is_some()
-    }
-
-    /// The same row at all its types.
-    pub fn siblings(self) -> impl Iterator<Item = Operation> {
-        self.entry.operations()
-    }
-
-    /// Computes one work-item's result.
-    pub(crate) fn compute(self, context: &Context, operands: &[&[Cell]], result: &mut [Cell]) -> Domain {
-        (self.entry.row.semantics)(context, operands, result)
-    }
-
-    /// An expression like this operation on these operands, but defined for all their values.
-    pub(crate) fn guarded(self, operands: Vec<Expr>) -> Option<Expr> {
-        let term = |(expr, ty)| Term { expr, ty, language: self.language() };
-        let operands = operands.into_iter().zip(self.parameters()).map(term).collect();
-        Some(self.entry.row.guard?(Application { operation: self, operands }).expr)
-    }
-}
-
-impl PartialEq for Operation {
-    fn eq(&self, other: &Operation) -> bool {
-        std::ptr::eq(self.entry, other.entry) && self.instance == other.instance
-    }
-}
-
-impl fmt::Debug for Operation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.name(), self.result().name(self.language()))
-    }
-}
-
-impl Serialize for Operation {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.language(), self.name(), self.instance).serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Operation {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Operation, D::Error> {
-        let (language, name, instance) = <(Language, String, Instance)>::deserialize(deserializer)?;
-        let known = entry(language, &name)
-            .and_then(|entry| entry.operations().find(|known| known.instance == instance));
-        known.ok_or_else(|| {
-            serde::de::Error::custom(format!("{language} has no operation {name} at these types"))
-        })
+impl Row {
+    /// The whole table.
+    pub(crate) fn all() -> Vec<Row> {
+        [
+            operators::rows(),
+            builtins::rows(),
+            bits::rows(),
+            relational::rows(),
+            conversions::rows(),
+            float::rows(),
+        ]
+        .concat()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::row::{Integers, row};
 use super::{Application, Context, Row, Term};
-use crate::{Language, Scalar};
+use crate::Scalar;
 
 const ARITHMETIC: &str = "OpenCL C, Arithmetic Operators";
 const BITWISE: &str = "OpenCL C, Bitwise Operators";
@@ -56,24 +56,24 @@ pub fn rows() -> Vec<Row> {
     ]
 }
 
-/// The type that an operator computes in: OpenCL C promotes narrow scalars, but not vectors.
+/// The type that an operator computes in.
 fn promoted(context: &Context) -> Scalar {
     let Context { language, result, .. } = *context;
-    let narrow = language == Language::OpenCl && result.is_scalar() && result.scalar.bits() < 32;
-    if narrow { Scalar::I32 } else { result.scalar }
+    if language.facts().promotes(result.scalar, result.width) { Scalar::I32 } else { result.scalar }
 }
 
 /// GLSL wraps all integers, while OpenCL C leaves signed overflow undefined (C99 6.5p5).
 fn fits(context: &Context, exact: i128) -> bool {
     let scalar = promoted(context);
-    context.language == Language::Glsl
+    context.language.facts().signed_overflow_wraps
         || !scalar.is_signed()
         || (scalar.least()..=scalar.greatest()).contains(&exact)
 }
 
 fn in_unsigned(application: Application) -> Term {
     let (name, ty) = (application.name(), application.result());
-    let unsigned = if ty.is_scalar() && ty.scalar.bits() < 32 { Scalar::U32 } else { ty.scalar.unsigned() };
+    let is_promoted = application.operation.language().facts().promotes(ty.scalar, ty.width);
+    let unsigned = if is_promoted { Scalar::U32 } else { ty.scalar.unsigned() };
     let mut operands = application.operands.into_iter().map(|operand| operand.cast(unsigned));
     let first = operands.next().expect("an operator has an operand");
     first.op(name, operands).cast(ty.scalar)
@@ -84,19 +84,21 @@ fn divisible(context: &Context, [a, b, ..]: Integers) -> bool {
 }
 
 fn has_remainder(context: &Context, operands @ [a, b, ..]: Integers) -> bool {
-    divisible(context, operands) && (context.language == Language::OpenCl || (a >= 0 && b > 0))
+    divisible(context, operands) && (context.language.facts().negative_remainders || (a >= 0 && b > 0))
 }
 
-/// OpenCL C can keep its negative divisors: it is enough to avoid 0 and -1, which `(b & ~3) | 1` does.
+/// Where negative divisors are defined it is enough to avoid 0 and -1, which `(b & ~3) | 1` does.
 fn positive_divisor(division: Application) -> Application {
-    division.with(1, |divisor| match (divisor.language, divisor.ty.scalar.is_signed()) {
-        (Language::OpenCl, true) => divisor.by("and", !3).by("or", 1),
-        _ => divisor.by("max", 1),
+    division.with(1, |divisor| {
+        match divisor.language.facts().negative_remainders && divisor.ty.scalar.is_signed() {
+            true => divisor.by("and", !3).by("or", 1),
+            false => divisor.by("max", 1),
+        }
     })
 }
 
 fn guard_remainder(remainder: Application) -> Term {
-    let non_negative = |a: Term| match a.language == Language::Glsl && a.ty.scalar.is_signed() {
+    let non_negative = |a: Term| match !a.language.facts().negative_remainders && a.ty.scalar.is_signed() {
         true => a.clone().by("and", a.ty.scalar.greatest()),
         false => a,
     };
@@ -109,7 +111,7 @@ fn masked(context: &Context, count: i128) -> i128 {
 
 /// OpenCL C masks the count itself. In GLSL one that is negative or too wide is undefined.
 fn shiftable(context: &Context, [_, count, ..]: Integers) -> bool {
-    context.language == Language::OpenCl || count == masked(context, count)
+    context.language.facts().masks_shift_counts || count == masked(context, count)
 }
 
 fn mask_count(shift: Application) -> Term {

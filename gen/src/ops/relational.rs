@@ -3,8 +3,9 @@
 use super::row::row;
 use super::shape::{Dimension, INTEGERS, SIGNED, T, TRUTH, U, UNSIGNED_T, VECTORS};
 use super::{Context, Domain, Row};
-use crate::eval::Cell;
-use crate::{Language, Scalar};
+use crate::Scalar;
+use crate::facts::VectorTruth;
+use crate::float::Cell;
 
 const OPERATORS: &str = "OpenCL C, Relational, Equality and Logical Operators";
 const FUNCTIONS: &str = "OpenCL C, Relational Functions";
@@ -22,7 +23,7 @@ fn comparisons() -> Vec<Row> {
         row(name, 2)
             .opencl(&spelling, OPERATORS)
             .glsl(&spelling, GLSL)
-            .glsl_vector(&format!("{function}($0, $1)"))
+            .for_vectors(&format!("{function}($0, $1)"))
             .family("compare")
             .gives(TRUTH)
             .integer(move |context, [a, b, ..]| context.truth(test(&a, &b)))
@@ -68,12 +69,12 @@ fn logic() -> Vec<Row> {
     let eager = |name, spelling| row(name, 2).opencl(spelling, OPERATORS).widths(VECTORS).gives(TRUTH);
     vec![
         not().opencl("!$0", OPERATORS),
-        not().glsl("!$0", GLSL).glsl_vector("not($0)").on(BOOL),
+        not().glsl("!$0", GLSL).for_vectors("not($0)").on(BOOL),
         eager("vector-and", "$0 && $1").integer(|context, [a, b, ..]| context.truth(a != 0 && b != 0)),
         eager("vector-or", "$0 || $1").integer(|context, [a, b, ..]| context.truth(a != 0 || b != 0)),
         row("either", 2)
             .glsl("$0 ^^ $1", GLSL)
-            .glsl_vector("notEqual($0, $1)")
+            .for_vectors("notEqual($0, $1)")
             .on(BOOL)
             .integer(|_, [a, b, ..]| a ^ b),
         across("any", false).opencl("any($0)", FUNCTIONS).on(SIGNED),
@@ -86,7 +87,7 @@ fn logic() -> Vec<Row> {
 /// An OpenCL C vector component is true if its top bit is set, and anything else if it is not zero.
 pub(super) fn is_set(context: &Context, scalar: Scalar, cell: Cell) -> Option<bool> {
     let Cell::Bits(bits) = cell else { return None };
-    let by_top_bit = context.language == Language::OpenCl && context.instance.n > 1;
+    let by_top_bit = context.language.facts().vector_truth == VectorTruth::AllOnes && context.instance.n > 1;
     Some(if by_top_bit { bits >> (scalar.bits() - 1) == 1 } else { bits != 0 })
 }
 

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::*;
+use crate::Language;
 use crate::Language::{Glsl, OpenCl};
 use crate::Scalar::{self, *};
-use crate::float::Mode;
-use crate::ir::Options;
+use crate::float::{Cell, Mode};
+use crate::ir::{Numeric, Options};
 
 const MIN: i128 = i32::MIN as i128;
 const MAX: i128 = i32::MAX as i128;

@@ -14,6 +14,7 @@ mod tests;
 use std::collections::BTreeMap;
 use std::io;
 
+use itertools::Itertools;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use error::LaunchError;
@@ -51,21 +52,23 @@ impl Launch {
     /// Refuses what means nothing in this language, rather than let it be ignored.
     pub fn fits(&self, language: Language) -> Result<(), LaunchError> {
         let keys = [
-            ("entry", Language::OpenCl, self.entry.is_some()),
-            ("global", Language::OpenCl, !self.global.is_empty()),
-            ("local", Language::OpenCl, !self.local.is_empty()),
-            ("groups", Language::Glsl, !self.groups.is_empty()),
-            ("spec_constants", Language::Glsl, !self.spec_constants.is_empty()),
-            ("push_constants", Language::Glsl, !self.push_constants.is_empty()),
-            ("front_end", Language::Glsl, self.front_end.is_some()),
-            ("optimisation", Language::Glsl, self.optimisation.is_some()),
-            ("spirv", Language::Glsl, self.spirv.is_some()),
+            ("entry", self.entry.is_some()),
+            ("global", !self.global.is_empty()),
+            ("local", !self.local.is_empty()),
+            ("groups", !self.groups.is_empty()),
+            ("spec_constants", !self.spec_constants.is_empty()),
+            ("push_constants", !self.push_constants.is_empty()),
+            ("front_end", self.front_end.is_some()),
+            ("optimisation", self.optimisation.is_some()),
+            ("spirv", self.spirv.is_some()),
         ];
-        if let Some((key, owner, _)) = keys.iter().find(|&&(_, owner, given)| given && owner != language) {
-            return refuse(format!("this key is for {owner}, and the source is {language}")).key(key);
+        let takes = |language: Language, key| language.facts().launch_keys.contains(key);
+        if let Some((key, _)) = keys.iter().find(|(key, given)| *given && !takes(language, key)) {
+            let owners = Language::ALL.iter().filter(|&&owner| takes(owner, key)).join(" or ");
+            return refuse(format!("this key is for {owners}, and the source is {language}")).key(key);
         }
         match self.args.iter().position(|arg| !matches!(arg, Arg::Buffer(_))) {
-            Some(at) if language == Language::Glsl => {
+            Some(at) if language.facts().buffer_blocks => {
                 refuse("a shader takes only buffers; give values in `push_constants`").index(at).key("args")
             }
             _ => Ok(()),

@@ -3,7 +3,7 @@
 use super::conversions::ROUNDINGS;
 use super::meaning::{SINGLE, call, cell, float_row, interval};
 use crate::Scalar::{self, *};
-use crate::eval::Cell;
+use crate::float::Cell;
 use crate::float::{Format, Interval, Rounding, Rules, Shape, Table};
 use crate::ops::shape::{ANY_WIDTH, Dimension, INTEGERS, T, U, VECTORS, fixed};
 use crate::ops::{Context, Domain, Row};

@@ -1,11 +1,11 @@
 //! Conversions to, from and between floats.
 
 use super::meaning::{cell, float_row, interval};
-use crate::eval::Cell;
+use crate::Scalar;
+use crate::float::Cell;
 use crate::float::{Format, Real, Rounding};
 use crate::ops::shape::{FLOATS, INTEGERS, TRUTH, U};
 use crate::ops::{Application, Context, Domain, Row, Term};
-use crate::{Language, Scalar};
 
 const EXPLICIT: &str = "OpenCL C, Explicit Conversions";
 const CASTS: &str = "OpenCL C, Explicit Casts";
@@ -81,22 +81,22 @@ fn range(float: Scalar, integer: Scalar) -> [f64; 2] {
 fn in_range(context: &Context, [x, ..]: [Cell; 4]) -> Domain {
     let (x, [least, greatest]) =
         (context.rules().operand(interval(x)), range(context.instance.t, context.instance.u));
-    match context.language {
+    match context.language.facts().saturating_conversions {
         _ if x.lies_in(least, greatest) => Domain::Inside,
         // GLSL's `clamp` need not remove a NaN.
-        Language::Glsl if x.nan => Domain::Unpinned,
+        false if x.nan => Domain::Unpinned,
         _ => Domain::Outside,
     }
 }
 
 fn bring_in_range(conversion: Application) -> Term {
     let (x, result) = (conversion.operands[0].clone(), conversion.result());
-    match x.language {
-        Language::OpenCl => {
+    match x.language.facts().saturating_conversions {
+        true => {
             let suffix = conversion.name().trim_start_matches("to-integer").trim_end_matches(".cast");
             x.op_to(&format!("to-integer_sat{suffix}"), [], Some(result))
         }
-        Language::Glsl => {
+        false => {
             let ends = range(x.ty.scalar, result.scalar).map(|end| x.literal(x.ty.scalar.float_bits(end)));
             conversion.with(0, |x| x.op("clamp.float", ends)).apply()
         }

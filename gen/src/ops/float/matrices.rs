@@ -2,7 +2,7 @@
 
 use super::conversions::{CONSTRUCTORS, between_floats};
 use super::meaning::{call, cell, float_row, interval};
-use crate::eval::Cell;
+use crate::float::Cell;
 use crate::float::{Interval, Polynomial, Rules};
 use crate::ops::shape::Dimension::{K, M, N};
 use crate::ops::shape::{Shape, T, U, VECTORS};

@@ -1,7 +1,7 @@
 //! Ways to give a row its meaning in terms of intervals.
 
 use crate::Scalar;
-use crate::eval::Cell;
+use crate::float::Cell;
 use crate::float::{Interval, Rules};
 use crate::ops::row::row;
 use crate::ops::shape::FLOATS;

@@ -1,7 +1,7 @@
 //! Comparing, classifying and choosing between floats.
 
 use super::meaning::{call, float_row, interval};
-use crate::eval::Cell;
+use crate::float::Cell;
 use crate::float::{Format, Interval, Relation, Rules, Shape};
 use crate::ops::relational::is_set;
 use crate::ops::shape::{Dimension, INTEGERS, T, TRUTH, U, VECTORS};
@@ -35,7 +35,7 @@ fn comparisons() -> Vec<Row> {
     let forms = |name, operator, opencl, glsl, relation| {
         let spelling = format!("$0 {operator} $1");
         let operator = comparison(name, relation).opencl(&spelling, OPERATORS).glsl(&spelling, VULKAN);
-        [operator.glsl_vector(&call(glsl, 2)), function(opencl, relation)]
+        [operator.for_vectors(&call(glsl, 2)), function(opencl, relation)]
             .map(|row| row.family("compare.float"))
     };
     let mut rows = [

@@ -17,10 +17,11 @@ use std::collections::BTreeSet;
 use super::Setting;
 use crate::Scalar;
 use crate::case::Expected;
-use crate::eval::Cell;
+use crate::float::Cell;
 use crate::float::Rounding;
 use crate::ir::Numeric;
-use crate::ops::{Domain, entry};
+use crate::ir::operation::entry;
+use crate::ops::Domain;
 
 const TABLES: [&str; 3] = [include_str!("opencl.txt"), include_str!("glsl.txt"), include_str!("bounds.txt")];
 

@@ -5,7 +5,7 @@ mod soundness;
 
 use std::collections::BTreeSet;
 
-use crate::eval::Cell;
+use crate::float::Cell;
 use crate::float::{ASSUMABLE, Mode};
 use crate::ir::{Options, Standard};
 use crate::ops::{Context, Domain, Entry, Operation, entries};

@@ -1,0 +1,17 @@
+//! GLSL compute shaders for Vulkan.
+
+mod emit;
+mod facts;
+mod file;
+mod grammar;
+mod mutate;
+mod options;
+
+use super::Definition;
+
+pub(super) static DEFINITION: Definition = Definition {
+    facts: facts::FACTS,
+    dialect: &emit::Glsl,
+    grammar: grammar::GRAMMAR,
+    vocabulary: mutate::VOCABULARY,
+};

@@ -1,0 +1,45 @@
+//! The choices that hold for a whole shader, and what Vulkan lets a driver do with floats.
+
+use std::collections::BTreeSet;
+
+use crate::capabilities::SpirvVersion;
+use crate::construct::Part;
+use crate::dice::Dice;
+use crate::float::{Format, Rules, Table};
+use crate::options::{Options, Packing, Sizes};
+use crate::{Config, Feature, Profile, Scalar};
+
+pub fn choose(config: &Config, profile: Profile, has_subgroups: bool, dice: &mut Dice) -> Options {
+    use SpirvVersion::*;
+    let capabilities = &config.capabilities;
+    let least = if profile == Profile::Coopmat {
+        V1_6
+    } else if has_subgroups {
+        V1_3
+    } else {
+        V1_0
+    };
+    let spirv = dice
+        .pick(&[None, None, Some(V1_0), Some(V1_3), Some(V1_5), Some(V1_6)])
+        .filter(|&version| version >= least && Some(version) <= capabilities.spirv);
+    let packing = match dice.below(4) {
+        2 if profile == Profile::Memory => Packing::Std140,
+        3 if profile == Profile::Memory && capabilities.has(Feature::ScalarBlockLayout) => Packing::Scalar,
+        _ => Packing::Std430,
+    };
+    let specializes =
+        capabilities.has(Feature::CompleteGlsl) && !config.avoid.contains(&Part::SpecializedSize.into());
+    let sizes = if specializes {
+        dice.pick(&[Sizes::Literal, Sizes::Literal, Sizes::Defaulted, Sizes::Specialized])
+    } else {
+        Sizes::Literal
+    };
+    Options { spirv, packing, sizes, ..Options::default() }
+}
+
+/// Vulkan's defaults, with no float control asked for.
+pub fn float_rules(scalar: Scalar, _: &BTreeSet<Feature>, _: &Options) -> Rules {
+    let format = Format::of(scalar);
+    let precision = if scalar == Scalar::F64 { Format::COARSE_DOUBLE } else { format };
+    Rules { format, precision, table: Table::Vulkan, flushes: true, lax: true, ..Rules::IDEAL }
+}

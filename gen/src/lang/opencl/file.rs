@@ -1,0 +1,33 @@
+//! The frame of an OpenCL C kernel.
+
+use crate::emit::Writer;
+use crate::{Launch, Scalar};
+
+const KERNEL: &str = "kernel void k(";
+
+pub fn write(writer: &mut Writer, launch: &mut Launch) -> String {
+    let definitions = writer.aside(|writer| {
+        writer.records(|name, is_union, members| {
+            format!("typedef {} {{ {members}}} {name};", if is_union { "union" } else { "struct" })
+        });
+        writer.tables();
+        writer.functions();
+        let header = format!("{KERNEL}{})", writer.parameters("restrict ", KERNEL.len()));
+        writer.define(&header, |writer| {
+            // Local memory can be declared only in the kernel's outermost scope.
+            writer.shared_variables();
+            writer.bodies();
+        });
+    });
+    writer.launch_kernel(launch);
+    launch.options = writer.program.options.flags();
+
+    let types = [(Scalar::F16, "cl_khr_fp16"), (Scalar::F64, "cl_khr_fp64")]
+        .into_iter()
+        .filter(|(scalar, _)| writer.uses(*scalar));
+    let extensions = types.map(|(_, extension)| extension).chain(writer.extensions.iter().copied());
+    extensions
+        .map(|extension| format!("#pragma OPENCL EXTENSION {extension} : enable\n"))
+        .chain([definitions])
+        .collect()
+}

@@ -1,0 +1,17 @@
+//! OpenCL C.
+
+mod emit;
+mod facts;
+mod file;
+mod grammar;
+mod mutate;
+mod options;
+
+use super::Definition;
+
+pub(super) static DEFINITION: Definition = Definition {
+    facts: facts::FACTS,
+    dialect: &emit::OpenCl,
+    grammar: grammar::GRAMMAR,
+    vocabulary: mutate::VOCABULARY,
+};
