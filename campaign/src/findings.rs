@@ -2,14 +2,13 @@
 //! it works while the campaign runs.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use warpsmith_oracle::{FindingId, TargetId, Verdict};
 
-use crate::store::{Baseline, Entry, Ledger, Store};
+use crate::mark::{Mark, Marked};
+use crate::store::{Baseline, Entry, Records, Store};
 use crate::{Error, folder};
 
 /// One row of `warpsmith findings`.
@@ -33,27 +32,11 @@ pub struct Listed {
     pub found_after_cases: u64,
 }
 
-/// What became of a finding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Mark {
-    Filed,
-    NotABug,
-    Duplicate,
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-pub(crate) struct Marked {
-    pub mark: Mark,
-    pub note: Option<String>,
-}
-
 /// The findings of the campaign in `dir`, in the order found.
 pub fn findings(dir: &Path) -> Result<Vec<Listed>, Error> {
     let store = Store::open(dir)?;
-    let ledger = store.load()?;
-    list(&store, &ledger, &ledger.findings)
+    let records = store.load()?;
+    list(&store, &records, &records.findings)
 }
 
 /// Records what became of a finding, in place of any earlier mark.
@@ -61,7 +44,7 @@ pub fn mark(dir: &Path, id: &str, mark: Mark, note: Option<String>) -> Result<()
     Store::open(dir)?.mark(id, &Marked { mark, note })
 }
 
-pub(crate) fn list(store: &Store, ledger: &Ledger, entries: &[Entry]) -> Result<Vec<Listed>, Error> {
+pub(crate) fn list(store: &Store, records: &Records, entries: &[Entry]) -> Result<Vec<Listed>, Error> {
     let (mut marks, baseline) = (store.marks()?, store.baseline()?.unwrap_or_default());
     let listed = entries.iter().map(|entry| {
         let (mark, note) = marks.remove(&entry.id).map(|marked| (marked.mark, marked.note)).unzip();
@@ -70,7 +53,7 @@ pub(crate) fn list(store: &Store, ledger: &Ledger, entries: &[Entry]) -> Result<
             verdict: entry.fault.signature.verdict,
             culprits: entry.fault.culprits.clone(),
             title: entry.title.clone(),
-            hits: ledger.hits(&entry.id),
+            hits: records.hits(&entry.id),
             dir: folder::repro_folder(&entry.id),
             new: !baseline.titles.contains_key(&entry.id),
             mark,
@@ -87,10 +70,10 @@ pub(crate) fn list(store: &Store, ledger: &Ledger, entries: &[Entry]) -> Result<
 /// so a fault that hides for a night keeps its mark.
 pub(crate) fn read_baseline(dir: &Path) -> Result<(Baseline, BTreeMap<FindingId, Marked>), Error> {
     let store = Store::open(dir)?;
-    let Ledger { lanes, findings, .. } = store.load()?;
+    let Records { targets, findings, .. } = store.load()?;
     let baseline = Baseline {
         name: folder::name(dir),
-        targets: lanes.into_values().map(|lane| TargetId::new(lane.name)).collect(),
+        targets: targets.into_values().map(|target| TargetId::new(target.name)).collect(),
         titles: findings.into_iter().map(|entry| (entry.id, entry.title)).collect(),
     };
     Ok((baseline, store.marks()?))
@@ -100,32 +83,5 @@ impl Listed {
     /// Whether `--fail-on-new` objects to it.
     pub fn needs_attention(&self) -> bool {
         self.new && self.mark.is_none()
-    }
-}
-
-impl Mark {
-    const ALL: [Mark; 3] = [Mark::Filed, Mark::NotABug, Mark::Duplicate];
-
-    pub const fn name(self) -> &'static str {
-        match self {
-            Mark::Filed => "filed",
-            Mark::NotABug => "not-a-bug",
-            Mark::Duplicate => "duplicate",
-        }
-    }
-}
-
-impl fmt::Display for Mark {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Mark {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Mark, String> {
-        let known = Mark::ALL.into_iter().find(|mark| mark.name() == name);
-        known.ok_or_else(|| format!("the marks are {}", Mark::ALL.map(Mark::name).join(", ")))
     }
 }

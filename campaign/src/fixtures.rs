@@ -7,7 +7,7 @@ use warpsmith_gen::{Capabilities, Case, Construct, Language, Launch, Profile};
 use warpsmith_oracle::finding::{ReproRate, Signature};
 use warpsmith_oracle::{Api, Attempt, Finding, Outcome, Route, Stage, TargetId, TargetInfo, Verdict};
 
-use crate::job::{LaneId, Offer};
+use crate::job::{Offer, TargetKey};
 
 pub fn target(id: &str) -> TargetInfo {
     TargetInfo {
@@ -29,8 +29,8 @@ pub fn offer(id: &str) -> Offer {
     Offer { target: target(id), profiles: vec![Profile::Integer, Profile::Float, Profile::Mutants] }
 }
 
-pub fn lane_id(id: &str) -> LaneId {
-    LaneId::of(&target(id))
+pub fn key(id: &str) -> TargetKey {
+    TargetKey::of(&target(id))
 }
 
 pub fn route(id: &str) -> Route {

@@ -11,14 +11,14 @@ use warpsmith_oracle::finding::Signature;
 use warpsmith_oracle::{Route, TargetId, TargetInfo};
 
 /// Names one build of a target, which has a queue and a tally of its own. A driver that is
-/// upgraded within one version number keeps its id, but gets a new lane.
+/// upgraded within one version number keeps its id, but gets a new key.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(crate) struct LaneId(String);
+pub(crate) struct TargetKey(String);
 
-impl LaneId {
-    pub fn of(target: &TargetInfo) -> LaneId {
-        LaneId(match &target.library_hash {
+impl TargetKey {
+    pub fn of(target: &TargetInfo) -> TargetKey {
+        TargetKey(match &target.library_hash {
             Some(hash) => format!("{}+{hash:.8}", target.id),
             None => target.id.to_string(),
         })
@@ -29,7 +29,7 @@ impl LaneId {
     }
 }
 
-/// A target that a crew lends, and the profiles that it can try there.
+/// A target that a runner lends, and the profiles that it can try there.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Offer {
     pub target: TargetInfo,
@@ -52,7 +52,8 @@ impl fmt::Display for JobId {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Job {
     pub id: JobId,
-    pub lane: LaneId,
+    #[serde(rename = "lane")]
+    pub target: TargetKey,
     pub work: Work,
 }
 

@@ -24,7 +24,7 @@ impl Latency {
     }
 
     /// The median, the 99th percentile and the longest.
-    pub fn landmarks(&self) -> [Duration; 3] {
+    pub fn percentiles(&self) -> [Duration; 3] {
         [0.5, 0.99, 1.0].map(|quantile| Duration::from_micros(self.0.value_at_quantile(quantile)))
     }
 
@@ -66,8 +66,8 @@ mod tests {
         quick.add(&serde_json::from_value(serde_json::json!(slow)).unwrap());
         let stored: Latency = serde_json::from_value(serde_json::json!(quick)).unwrap();
         assert_eq!(stored.count(), 100);
-        let [median, _, longest] = stored.landmarks();
+        let [median, _, longest] = stored.percentiles();
         assert_eq!((median.as_millis(), longest.as_secs()), (50, 20));
-        assert_eq!(Latency::default().landmarks(), [Duration::ZERO; 3]);
+        assert_eq!(Latency::default().percentiles(), [Duration::ZERO; 3]);
     }
 }

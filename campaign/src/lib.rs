@@ -1,12 +1,11 @@
 //! Campaigns: scheduling cases over targets, and the store that they resume from.
 //!
-//! A *coordinator* plans jobs, one queue or *lane* for each target, and keeps the records in the
-//! campaign's folder. A *crew* is one machine's targets at work: it makes the cases of each job,
+//! A *coordinator* plans jobs, one queue of them for each target, and keeps the records in the
+//! campaign's folder. A *runner* is one machine's targets at work: it makes the cases of each job,
 //! tries them, and triages what fails. The two meet only at a *queue*.
 
 mod coordinator;
 mod corpus;
-mod crew;
 mod description;
 mod error;
 mod findings;
@@ -15,13 +14,16 @@ mod fixtures;
 mod fleet;
 mod folder;
 mod job;
+mod kept_cases;
 mod latency;
+mod machine;
+mod mark;
 mod overview;
 mod plan;
 mod progress;
 mod queue;
 mod run;
-mod specimens;
+mod runner;
 mod store;
 mod summary;
 mod tally;
@@ -31,8 +33,9 @@ mod usage;
 
 pub use description::Description;
 pub use error::Error;
-pub use findings::{Listed, Mark, findings, mark};
+pub use findings::{Listed, findings, mark};
 pub use fleet::{Load, simulate_workers, work};
+pub use mark::Mark;
 pub use overview::write_report;
 pub use progress::{Event, Observer, Progress, TargetProgress};
 pub use run::{run, run_with_workers};

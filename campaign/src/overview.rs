@@ -10,8 +10,8 @@ use warpsmith_gen::{Construct, all_constructs};
 use warpsmith_oracle::TargetId;
 use warpsmith_reports::page::{self, FindingRow, MutantCounts, Overview, SlowKernel, TargetRow};
 
-use crate::plan::Lane;
-use crate::store::{Baseline, Ledger, Store};
+use crate::plan::TargetState;
+use crate::store::{Baseline, Records, Store};
 use crate::{Error, LAB_VERSION, Listed, findings, folder};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,10 +26,10 @@ pub fn write_report(dir: &Path) -> Result<(), Error> {
     write(dir, &store, &store.load()?, State::Ended)
 }
 
-pub(crate) fn write(dir: &Path, store: &Store, ledger: &Ledger, state: State) -> Result<(), Error> {
-    let (totals, all) = (&ledger.totals, ledger.tally());
-    let listed = findings::list(store, ledger, &ledger.findings)?;
-    let slow_kernels = totals.specimens.slow.iter().map(|slow| SlowKernel {
+pub(crate) fn write(dir: &Path, store: &Store, records: &Records, state: State) -> Result<(), Error> {
+    let (totals, all) = (&records.totals, records.tally());
+    let listed = findings::list(store, records, &records.findings)?;
+    let slow_kernels = totals.kept_cases.slow.iter().map(|slow| SlowKernel {
         target: slow.target.clone(),
         kernel: slow.file.display().to_string(),
         bytes: slow.bytes,
@@ -51,11 +51,11 @@ pub(crate) fn write(dir: &Path, store: &Store, ledger: &Ledger, state: State) ->
         cpu: totals.usage.total(),
         driver_cpu: totals.usage.drivers,
         findings: listed.into_iter().map(|finding| finding_row(dir, finding)).collect(),
-        targets: ledger.lanes.values().map(target_row).collect(),
-        mutants: ledger.lanes.values().flat_map(mutants).collect(),
-        constructs: constructs(ledger, all.exercised),
+        targets: records.targets.values().map(target_row).collect(),
+        mutants: records.targets.values().flat_map(mutants).collect(),
+        constructs: constructs(records, all.exercised),
         slow_kernels: slow_kernels.collect(),
-        baseline: store.baseline()?.map(|baseline| comparison(ledger, baseline)),
+        baseline: store.baseline()?.map(|baseline| comparison(records, baseline)),
     };
     folder::replace(&dir.join("report.html"), &page::render(&overview))
 }
@@ -80,41 +80,41 @@ fn finding_row(dir: &Path, finding: Listed) -> FindingRow {
     }
 }
 
-fn target_row(lane: &Lane) -> TargetRow {
-    let [p50, p99, max] = lane.tally.compile.landmarks();
+fn target_row(target: &TargetState) -> TargetRow {
+    let [p50, p99, max] = target.tally.compile.percentiles();
     TargetRow {
-        id: TargetId::new(&lane.name),
-        device: lane.target.device.clone(),
-        cases: lane.tally.cases,
-        cpu: lane.tally.cpu,
+        id: TargetId::new(&target.name),
+        device: target.info.device.clone(),
+        cases: target.tally.cases,
+        cpu: target.tally.cpu,
         p50,
         p99,
         max,
-        trouble: lane
+        trouble: target
             .last_rest
             .as_ref()
-            .map(|reason| format!("rests: {}; the last because {reason}", lane.rests)),
+            .map(|reason| format!("rests: {}; the last because {reason}", target.rests)),
     }
 }
 
-fn mutants(lane: &Lane) -> impl Iterator<Item = ((String, TargetId), MutantCounts)> {
-    lane.tally.mutators.iter().map(|(mutator, mutants)| {
+fn mutants(target: &TargetState) -> impl Iterator<Item = ((String, TargetId), MutantCounts)> {
+    target.tally.mutators.iter().map(|(mutator, mutants)| {
         let counts =
             MutantCounts { tried: mutants.tried, rejected: mutants.rejected, faults: mutants.failed };
-        ((mutator.clone(), TargetId::new(&lane.name)), counts)
+        ((mutator.clone(), TargetId::new(&target.name)), counts)
     })
 }
 
-fn constructs(ledger: &Ledger, exercised: BTreeMap<Construct, u64>) -> BTreeMap<Construct, u64> {
-    let languages = ledger.lanes.values().map(|lane| lane.target.api.language()).unique();
+fn constructs(records: &Records, exercised: BTreeMap<Construct, u64>) -> BTreeMap<Construct, u64> {
+    let languages = records.targets.values().map(|target| target.info.api.language()).unique();
     let mut all: BTreeMap<_, _> =
         languages.flat_map(all_constructs).map(|construct| (construct, 0)).collect();
     all.extend(exercised);
     all
 }
 
-fn comparison(ledger: &Ledger, Baseline { name, targets, mut titles }: Baseline) -> page::Baseline {
-    for entry in &ledger.findings {
+fn comparison(records: &Records, Baseline { name, targets, mut titles }: Baseline) -> page::Baseline {
+    for entry in &records.findings {
         titles.remove(&entry.id);
     }
     let not_seen = titles.into_iter().map(|(id, title)| (id.to_string(), title)).collect();

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use crate::Listed;
-use crate::queue::Roster;
-use crate::store::Ledger;
+use crate::queue::RunnerStatus;
+use crate::store::Records;
 
 /// Is told of each event, from any thread.
 pub type Observer<'a> = &'a (dyn Fn(Event) + Sync);
@@ -53,25 +53,25 @@ pub struct TargetProgress {
 }
 
 impl Progress {
-    pub(crate) fn new(ledger: &Ledger, rosters: &[Roster]) -> Progress {
-        let targets = ledger.lanes.iter().map(|(id, lane)| TargetProgress {
-            name: lane.name.clone(),
-            cases: lane.tally.cases,
-            findings: ledger
+    pub(crate) fn new(records: &Records, statuses: &[RunnerStatus]) -> Progress {
+        let targets = records.targets.iter().map(|(id, target)| TargetProgress {
+            name: target.name.clone(),
+            cases: target.tally.cases,
+            findings: records
                 .findings
                 .iter()
-                .filter(|entry| entry.fault.culprits.contains(&lane.target.id))
+                .filter(|entry| entry.fault.culprits.contains(&target.info.id))
                 .count(),
-            compile: lane.tally.compile.landmarks(),
-            ready: rosters.iter().any(|roster| roster.ready.contains(id)),
+            compile: target.tally.compile.percentiles(),
+            ready: statuses.iter().any(|status| status.ready.contains(id)),
         });
         Progress {
-            elapsed: ledger.totals.elapsed,
-            remaining: ledger.totals.stretch.map(|(_, left)| left),
-            cases: ledger.cases(),
-            findings: ledger.findings.len(),
-            suspects: ledger.lanes.values().map(|lane| lane.tally.failures.suspect).sum(),
-            crews: rosters.len(),
+            elapsed: records.totals.elapsed,
+            remaining: records.totals.time_limit.map(|(_, left)| left),
+            cases: records.cases(),
+            findings: records.findings.len(),
+            suspects: records.targets.values().map(|target| target.tally.failures.suspect).sum(),
+            crews: statuses.len(),
             targets: targets.collect(),
         }
     }

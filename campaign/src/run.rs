@@ -1,7 +1,6 @@
 //! Starts a campaign, or resumes the one in its folder, and sees it to its end.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::{panic, thread};
@@ -10,14 +9,15 @@ use warpsmith_oracle::{Error as LabError, FindingId, Lab, LabOptions};
 
 use crate::coordinator::Coordinator;
 use crate::corpus::Corpus;
-use crate::crew::{self, Orders, Station};
-use crate::findings::Marked;
-use crate::fleet::{Charter, Database};
+use crate::fleet::{Database, Manifest};
 use crate::folder::{self, Lock};
 use crate::job::JobId;
-use crate::plan::{Planner, Terms};
+use crate::machine::{random, slots};
+use crate::mark::Marked;
+use crate::plan::{PlanSettings, Planner};
 use crate::queue::{LocalQueue, Queue};
-use crate::store::{Baseline, Ledger, Store};
+use crate::runner::{self, LocalTarget, Setup};
+use crate::store::{Baseline, Records, Store};
 use crate::threads::{SetOnDrop, wait_unless};
 use crate::{Description, Error, Listed, Observer, findings};
 
@@ -53,7 +53,7 @@ pub fn run_with_workers(
     };
     run.through(lab, |identity| {
         let (tuning, corpus) = (description.tuning.clone(), run.corpus.clone());
-        database.host(Charter { identity: identity.into(), lease, tuning, corpus })
+        database.host(Manifest { identity: identity.into(), lease, tuning, corpus })
     })
 }
 
@@ -91,50 +91,41 @@ impl<'a> Run<'a> {
         let _lock = Lock::take(dir)?;
         folder::check_room(dir)?;
         let store = Store::open_or_create(dir)?;
-        let ledger = reopen(&store, description, corpus)?;
-        store.save(&ledger, ledger.lanes.keys())?;
+        let records = reopen(&store, description, corpus)?;
+        store.save(&records, records.targets.keys())?;
         if let Some((baseline, marks)) = &self.baseline {
             store.set_baseline(baseline, marks)?;
         }
-        let queue = &open_queue(&ledger.totals.identity)?;
+        let queue = &open_queue(&records.totals.identity)?;
         let planner = Planner {
             description,
-            seed: ledger.totals.seed,
+            seed: records.totals.seed,
             fuzz_inputs: corpus.inputs.len() as u64,
             job_length: queue.pace().job,
             next_id: JobId { run: store.begin_run(description)?, serial: 0 },
         };
-        let orders = Orders { options, slots, queue, corpus, tuning: &description.tuning };
-        let ledger = conduct(Coordinator::new(dir, &store, ledger, queue, planner, observer), lab, &orders)?;
-        findings::list(&store, &ledger, &ledger.findings)
-    }
-}
-
-/// One for each core, unless a number is given.
-pub(crate) fn slots(jobs: Option<usize>) -> Result<usize, Error> {
-    const MOST: usize = 1024;
-    match jobs {
-        None => Ok(thread::available_parallelism().map_or(1, usize::from)),
-        Some(jobs @ 1..=MOST) => Ok(jobs),
-        Some(_) => Err(Error::Jobs(MOST)),
+        let setup = Setup { options, slots, queue, corpus, tuning: &description.tuning };
+        let records =
+            run_threads(Coordinator::new(dir, &store, records, queue, planner, observer), lab, &setup)?;
+        findings::list(&store, &records, &records.findings)
     }
 }
 
 fn check_profile(lab: &Lab, description: &Description) -> Result<(), Error> {
-    let stations = Station::all(lab, &description.targets);
-    let suits = |profile| stations.iter().any(|station| station.offer().profiles.contains(&profile));
+    let locals = LocalTarget::all(lab, &description.targets);
+    let suits = |profile| locals.iter().any(|local| local.offer().profiles.contains(&profile));
     match description.profile {
         Some(profile) if !suits(profile) => Err(Error::Unsuited(profile)),
-        _ if stations.is_empty() => Err(Error::NoRoute),
+        _ if locals.is_empty() => Err(Error::NoRoute),
         _ => Ok(()),
     }
 }
 
 /// Loads the campaign's state, and fits it to what this run is asked to do.
-pub(crate) fn reopen(store: &Store, description: &Description, corpus: &Corpus) -> Result<Ledger, Error> {
-    let mut ledger = store.load()?;
-    let (totals, terms) = (&mut ledger.totals, Terms::new(description, corpus));
-    match totals.terms.replace(terms.clone()) {
+pub(crate) fn reopen(store: &Store, description: &Description, corpus: &Corpus) -> Result<Records, Error> {
+    let mut records = store.load()?;
+    let (totals, settings) = (&mut records.totals, PlanSettings::new(description, corpus));
+    match totals.settings.replace(settings.clone()) {
         None => {
             totals.identity = format!("{:016x}", random());
             totals.seed = description.seed.unwrap_or_else(|| random() >> 32);
@@ -142,20 +133,16 @@ pub(crate) fn reopen(store: &Store, description: &Description, corpus: &Corpus) 
         Some(_) if description.seed.is_some_and(|seed| seed != totals.seed) => {
             return Err(Error::OtherSeed(totals.seed));
         }
-        Some(earlier) => ledger.lanes.values_mut().for_each(|lane| terms.revise(&earlier, lane)),
+        Some(earlier) => records.targets.values_mut().for_each(|target| settings.revise(&earlier, target)),
     }
-    totals.stretch = description.duration.map(|length| (length, totals.time_to_run(length)));
-    Ok(ledger)
+    totals.time_limit = description.duration.map(|length| (length, totals.time_to_run(length)));
+    Ok(records)
 }
 
-pub(crate) fn random() -> u64 {
-    RandomState::new().hash_one(())
-}
-
-/// Runs the coordinator on this thread, beside the clock and this machine's crew. Whichever ends
+/// Runs the coordinator on this thread, beside the clock and this machine's runner. Whichever ends
 /// first stops the others, and what has been reported by then is saved even after an error.
-fn conduct(mut coordinator: Coordinator, lab: Option<Lab>, orders: &Orders) -> Result<Ledger, Error> {
-    let stop = &*orders.options.stop;
+fn run_threads(mut coordinator: Coordinator, lab: Option<Lab>, setup: &Setup) -> Result<Records, Error> {
+    let stop = &*setup.options.stop;
     coordinator.resume()?;
     let worked = thread::scope(|scope| {
         let stop_all = SetOnDrop(stop);
@@ -165,23 +152,23 @@ fn conduct(mut coordinator: Coordinator, lab: Option<Lab>, orders: &Orders) -> R
                 wait_unless(time, || stop.load(Ordering::Relaxed));
             });
         }
-        let crew = lab.map(|lab| {
+        let runner = lab.map(|lab| {
             scope.spawn(move || {
                 let _stop_all = SetOnDrop(stop);
-                crew::serve(lab, orders)
+                runner::serve(lab, setup)
             })
         });
         let coordinated = coordinator.run(stop);
         drop(stop_all);
         let served =
-            crew.map_or(Ok(()), |crew| crew.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+            runner.map_or(Ok(()), |runner| runner.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
         [coordinated, served]
     });
-    let dismissed = coordinator.dismiss();
+    let stopped = coordinator.stop_runners();
     let finished = coordinator.finish();
-    let mut errors = worked.into_iter().chain([dismissed]).filter_map(Result::err);
-    let ledger = errors.find(|error| !error.is_interruption()).map_or(finished, Err)?;
+    let mut errors = worked.into_iter().chain([stopped]).filter_map(Result::err);
+    let records = errors.find(|error| !error.is_interruption()).map_or(finished, Err)?;
     // What stays unacknowledged is merely delivered again to the next run.
-    let _ = orders.queue.acknowledge();
-    Ok(ledger)
+    let _ = setup.queue.acknowledge();
+    Ok(records)
 }

@@ -8,18 +8,19 @@ use warpsmith_gen::config::GENERATOR_VERSION;
 use warpsmith_gen::{Construct, all_constructs};
 
 use crate::latency::Latency;
-use crate::plan::Lane;
-use crate::store::{Ledger, Store};
+use crate::plan::TargetState;
+use crate::store::{Records, Store};
 use crate::tally::Tally;
 use crate::{Error, LAB_VERSION, findings, folder};
 
 /// Changes only if a key changes its meaning.
 const FORMAT: u32 = 1;
 
-pub(crate) fn write(dir: &Path, store: &Store, ledger: &Ledger) -> Result<(), Error> {
-    let (totals, all) = (&ledger.totals, ledger.tally());
+pub(crate) fn write(dir: &Path, store: &Store, records: &Records) -> Result<(), Error> {
+    let (totals, all) = (&records.totals, records.tally());
     let cpu = totals.usage.total().as_secs_f64();
-    let targets: Map<_, _> = ledger.lanes.values().map(|lane| (lane.name.clone(), target(lane))).collect();
+    let targets: Map<_, _> =
+        records.targets.values().map(|target| (target.name.clone(), of_target(target))).collect();
     let reduction = totals.usage.reduction().as_secs_f64();
     let mut summary = counts(&all);
     summary.extend(object(json!({
@@ -35,8 +36,8 @@ pub(crate) fn write(dir: &Path, store: &Store, ledger: &Ledger) -> Result<(), Er
         "reduction_share": if cpu > 0.0 { reduction / cpu } else { 0.0 },
         "peak_memory_bytes": totals.peak_memory,
         "runs": store.runs()?,
-        "findings": findings::list(store, ledger, &ledger.findings)?,
-        "slow_kernels": Vec::from_iter(totals.specimens.slow.iter().map(|slow| json!({
+        "findings": findings::list(store, records, &records.findings)?,
+        "slow_kernels": Vec::from_iter(totals.kept_cases.slow.iter().map(|slow| json!({
             "target": slow.target,
             "file": slow.file,
             "bytes": slow.bytes,
@@ -62,8 +63,8 @@ fn counts(tally: &Tally) -> Map<String, Value> {
     }))
 }
 
-fn target(lane: &Lane) -> Value {
-    let Lane { target, tally, .. } = lane;
+fn of_target(state: &TargetState) -> Value {
+    let TargetState { info: target, tally, .. } = state;
     let stages = tally.stages.iter().map(|(stage, latency)| (stage.name(), latency));
     let latencies = stages.chain([("compile", &tally.compile)]);
     let exercised: BTreeSet<&Construct> = tally.exercised.keys().collect();
@@ -74,12 +75,12 @@ fn target(lane: &Lane) -> Value {
         "api": target.api,
         "device": target.device,
         "version": target.version,
-        "hosts": lane.hosts,
+        "hosts": state.hosts,
         "device_uuid": target.device_uuid,
         "library_hash": target.library_hash,
         "cpu_seconds": tally.cpu.as_secs_f64(),
-        "rests": lane.rests,
-        "last_rest": lane.last_rest,
+        "rests": state.rests,
+        "last_rest": state.last_rest,
         "latency": Map::from_iter(latencies.map(|(name, latency)| (name.into(), milliseconds(latency)))),
         "mutators": tally.mutators,
         "exercised": tally.exercised,
@@ -89,7 +90,7 @@ fn target(lane: &Lane) -> Value {
 }
 
 fn milliseconds(latency: &Latency) -> Value {
-    let [p50, p99, max] = latency.landmarks().map(|duration| duration.as_micros() as f64 / 1000.0);
+    let [p50, p99, max] = latency.percentiles().map(|duration| duration.as_micros() as f64 / 1000.0);
     json!({ "count": latency.count(), "p50_ms": p50, "p99_ms": p99, "max_ms": max })
 }
 

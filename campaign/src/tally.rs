@@ -1,4 +1,4 @@
-//! Counts of what was done. A job's tally is added to its lane's exactly once.
+//! Counts of what was done. A job's tally is added to its target's exactly once.
 
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
@@ -60,7 +60,7 @@ pub(crate) struct Mutants {
     pub failed: u64,
 }
 
-/// CPU time that a crew spent, whatever came of it.
+/// CPU time that a runner spent, whatever came of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Usage {

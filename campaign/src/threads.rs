@@ -28,7 +28,7 @@ impl Drop for SetOnDrop<'_> {
 
 /// Turns a panic into its message, so that a bug in the generator or a reducer costs one case and
 /// not the night.
-pub(crate) fn survive<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let text =
             panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

@@ -245,7 +245,7 @@ fn a_description_brings_in_both_kinds_of_corpus_and_its_time_runs_out() {
 }
 
 /// What two runs of one plan must agree on.
-fn essence(out: &Path) -> (Vec<Value>, BTreeSet<String>) {
+fn results(out: &Path) -> (Vec<Value>, BTreeSet<String>) {
     let figures = summary(out);
     let targets = figures["targets"].as_object().unwrap().values();
     let keys = ["cases", "bodies", "outputs", "outcomes", "exercised", "mutators"];
@@ -276,7 +276,7 @@ fn killed_at_twenty_random_moments_it_ends_as_an_undisturbed_run_does() {
         sleep((length / 6).mul_f64(f64::from(dice) / f64::from(u32::MAX)));
     }
     succeed(&mut command(&stormy));
-    let expected = essence(&calm);
+    let expected = results(&calm);
     assert!(!expected.1.is_empty());
-    assert_eq!(essence(&stormy), expected);
+    assert_eq!(results(&stormy), expected);
 }

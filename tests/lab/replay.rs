@@ -51,7 +51,7 @@ fn a_folder_of_repros_is_retested_each_by_its_own_culprit() {
 /// A CPU driver makes code for the machine that it is on, so a few may not show everywhere.
 #[test]
 fn the_kept_findings_open_unedited_and_still_fail() {
-    let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("reports/findings");
+    let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("findings");
     let (status, replays) = replay(&kept, &[]);
     let replays = replays.as_array().unwrap();
     let index = fs::read_to_string(kept.join("README.md")).unwrap();

@@ -3,9 +3,9 @@
 use std::slice;
 
 use super::Coordinator;
-use super::book::{self, Change};
-use crate::job::{LaneId, Offer};
-use crate::plan::Lane;
+use super::save_findings::{self, Change};
+use crate::job::{Offer, TargetKey};
+use crate::plan::TargetState;
 use crate::progress::Event;
 use crate::queue::Report;
 use crate::{Error, findings};
@@ -22,65 +22,67 @@ impl Coordinator<'_> {
 
     fn take(&mut self, report: Report) -> Result<(), Error> {
         match report {
-            Report::Joined(offers) => offers.into_iter().for_each(|offer| self.enlist(offer)),
-            Report::Worked { lane, job, tally, usage } => {
-                self.ledger.totals.usage += usage;
-                match (self.lane(&lane), job) {
-                    (Some(lane), Some(job)) => lane.settle(job, *tally),
-                    (Some(lane), None) => lane.tally.add(*tally),
+            Report::Joined(offers) => offers.into_iter().for_each(|offer| self.add_target(offer)),
+            Report::Worked { target, job, tally, usage } => {
+                self.records.totals.usage += usage;
+                match (self.target(&target), job) {
+                    (Some(target), Some(job)) => target.complete(job, *tally),
+                    (Some(target), None) => target.tally.add(*tally),
                     (None, _) => {}
                 }
             }
-            Report::Found { lane, profile, finding } => {
-                let change = book::add(self.store, &mut self.ledger, *finding)?;
-                if let (Change::Added(_), Some(lane), Some(profile)) = (&change, self.lane(&lane), profile) {
-                    lane.budget.note_finding(profile);
+            Report::Found { target, profile, finding } => {
+                let change = save_findings::add(self.store, &mut self.records, *finding)?;
+                if let (Change::Added(_), Some(target), Some(profile)) =
+                    (&change, self.target(&target), profile)
+                {
+                    target.budget.note_finding(profile);
                 }
                 self.announce(change)?;
             }
             Report::Checked(checked) => {
-                let change = book::add_check(self.store, &mut self.ledger, *checked)?;
+                let change = save_findings::add_check(self.store, &mut self.records, *checked)?;
                 self.announce(change)?;
             }
-            Report::Specimen(specimen) => self.ledger.totals.specimens.keep(self.dir, &specimen)?,
-            Report::Rested { lane, reason, length } => {
-                let Some(lane) = self.lane(&lane) else { return Ok(()) };
-                lane.rests += 1;
-                lane.last_rest = Some(reason.clone());
-                let target = lane.name.clone();
+            Report::KeptCase(kept_case) => self.records.totals.kept_cases.keep(self.dir, &kept_case)?,
+            Report::Rested { target, reason, length } => {
+                let Some(target) = self.target(&target) else { return Ok(()) };
+                target.rests += 1;
+                target.last_rest = Some(reason.clone());
+                let target = target.name.clone();
                 (self.observer)(Event::Rested { target, reason, length });
             }
         }
         Ok(())
     }
 
-    fn enlist(&mut self, offer: Offer) {
-        let id = LaneId::of(&offer.target);
-        if let Some(lane) = self.lane(&id) {
-            lane.hosts.insert(offer.target.host);
-            lane.profiles = offer.profiles;
+    fn add_target(&mut self, offer: Offer) {
+        let id = TargetKey::of(&offer.target);
+        if let Some(target) = self.target(&id) {
+            target.hosts.insert(offer.target.host);
+            target.profiles = offer.profiles;
             return;
         }
-        let taken = self.ledger.lanes.values().any(|lane| lane.target.id == offer.target.id);
+        let taken = self.records.targets.values().any(|target| target.info.id == offer.target.id);
         let name = if taken { id.as_str() } else { offer.target.id.as_str() }.to_owned();
-        self.ledger.lanes.insert(id.clone(), Lane::new(name, offer));
+        self.records.targets.insert(id.clone(), TargetState::new(name, offer));
         self.unsaved.insert(id);
     }
 
-    /// A lane that is about to change.
-    fn lane(&mut self, id: &LaneId) -> Option<&mut Lane> {
-        let lane = self.ledger.lanes.get_mut(id)?;
+    /// A target that is about to change.
+    fn target(&mut self, id: &TargetKey) -> Option<&mut TargetState> {
+        let target = self.records.targets.get_mut(id)?;
         self.unsaved.insert(id.clone());
-        Some(lane)
+        Some(target)
     }
 
-    /// Tells the folder, the user and the crews.
+    /// Tells the folder, the user and the runners.
     fn announce(&mut self, change: Change) -> Result<(), Error> {
         let (Change::Added(at) | Change::Amended(at)) = change else { return Ok(()) };
-        let entry = &self.ledger.findings[at];
-        book::export(self.store, self.dir, &entry.id)?;
+        let entry = &self.records.findings[at];
+        save_findings::export(self.store, self.dir, &entry.id)?;
         if matches!(change, Change::Added(_)) {
-            let listed = findings::list(self.store, &self.ledger, slice::from_ref(entry))?;
+            let listed = findings::list(self.store, &self.records, slice::from_ref(entry))?;
             listed.into_iter().for_each(|finding| (self.observer)(Event::Found(finding)));
         }
         self.queue.publish(vec![entry.fault.clone()])

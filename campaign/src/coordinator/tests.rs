@@ -8,33 +8,33 @@ use warpsmith_reports::repro;
 
 use super::*;
 use crate::corpus::Corpus;
-use crate::fixtures::{crash, finding, lane_id, offer, target};
+use crate::fixtures::{crash, finding, key, offer, target};
 use crate::job::{Job, JobId, Offer, Work};
 use crate::queue::{Checked, LocalQueue, Report};
 use crate::{Description, run};
 
-/// One run in `dir`: takes in the reports, plans for the offers' lanes and ends. Returns the jobs.
+/// One run in `dir`: takes in the reports, plans for the offers' targets and ends. Returns the jobs.
 fn one_run(dir: &Path, offers: Vec<Offer>, reports: Vec<Report>) -> Vec<Job> {
     let (description, queue) = (Description::default(), LocalQueue::new());
     let store = Store::open_or_create(dir).unwrap();
-    let ledger = run::reopen(&store, &description, &Corpus::default()).unwrap();
+    let records = run::reopen(&store, &description, &Corpus::default()).unwrap();
     let next_id = JobId { run: store.begin_run(&description).unwrap(), serial: 0 };
     let planner =
         Planner { description: &description, seed: 1, fuzz_inputs: 0, job_length: SAVE_EVERY, next_id };
-    let ready: BTreeSet<_> = offers.iter().map(|offer| LaneId::of(&offer.target)).collect();
+    let ready: BTreeSet<_> = offers.iter().map(|offer| TargetKey::of(&offer.target)).collect();
     [Report::Joined(offers)].into_iter().chain(reports).for_each(|report| queue.post(report).unwrap());
-    let mut coordinator = Coordinator::new(dir, &store, ledger, &queue, planner, &|_| {});
+    let mut coordinator = Coordinator::new(dir, &store, records, &queue, planner, &|_| {});
     coordinator.resume().unwrap();
     coordinator.take_reports().unwrap();
-    coordinator.rosters = vec![Roster { slots: 1, ready: ready.clone(), backlog: 0 }];
+    coordinator.statuses = vec![RunnerStatus { slots: 1, ready: ready.clone(), backlog: 0 }];
     coordinator.plan().unwrap();
     coordinator.finish().unwrap();
-    let lanes = Vec::from_iter(ready);
-    std::iter::from_fn(|| queue.lease(&lanes).unwrap()).collect()
+    let targets = Vec::from_iter(ready);
+    std::iter::from_fn(|| queue.lease(&targets).unwrap()).collect()
 }
 
 fn found(id: &str, frame: &str) -> Report {
-    Report::Found { lane: lane_id(id), profile: None, finding: Box::new(finding(id, frame)) }
+    Report::Found { target: key(id), profile: None, finding: Box::new(finding(id, frame)) }
 }
 
 fn culprits_on_disk(dir: &Path, frame: &str) -> Vec<String> {
@@ -57,16 +57,16 @@ fn a_fault_is_avoided_on_its_culprit_and_cross_checked_elsewhere() {
     let jobs =
         one_run(dir.path(), vec![offer("pocl-3.1"), offer("pocl-7.1")], vec![found("pocl-3.1", "fold")]);
     let mut checks = Vec::new();
-    for Job { lane, work, .. } in jobs {
+    for Job { target, work, .. } in jobs {
         match work {
             Work::Cases(batch) => assert_eq!(
                 batch.config.avoid.contains(&Construct::new("op", "fold")),
-                lane == lane_id("pocl-3.1")
+                target == key("pocl-3.1")
             ),
-            Work::CrossCheck(check) => checks.push((lane, check.signature.id())),
+            Work::CrossCheck(check) => checks.push((target, check.signature.id())),
         }
     }
-    assert_eq!(checks, [(lane_id("pocl-7.1"), finding("pocl-3.1", "fold").id())]);
+    assert_eq!(checks, [(key("pocl-7.1"), finding("pocl-3.1", "fold").id())]);
 
     let checked = Checked {
         finding: checks[0].1.clone(),

@@ -1,5 +1,5 @@
 //! Jobs in the database. Graphile Worker's queue does the leasing, the heartbeats and the recovery
-//! of a dead worker's jobs; this names the lanes to it, and carries the jobs in and out.
+//! of a dead worker's jobs; this names the targets to it, and carries the jobs in and out.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -14,36 +14,36 @@ use sha2::{Digest, Sha256};
 use sqlx::{PgConnection, PgPool};
 
 use super::QUEUE_SCHEMA;
-use super::charter::Edition;
-use super::link::Trouble;
-use crate::job::{Job, JobId, LaneId};
-use crate::queue::Roster;
-use crate::run::random;
+use super::link::CallError;
+use super::manifest::Revision;
+use crate::job::{Job, JobId, TargetKey};
+use crate::machine::random;
+use crate::queue::RunnerStatus;
 use crate::threads::lock;
 
 pub(super) struct Jobs {
     pool: PgPool,
     utils: WorkerUtils,
-    edition: Edition,
+    revision: Revision,
     /// What the queue knows this process as.
     name: Mutex<String>,
-    tasks: Mutex<BTreeMap<LaneId, TaskDetails>>,
+    tasks: Mutex<BTreeMap<TargetKey, TaskDetails>>,
     held: Mutex<BTreeMap<JobId, Lease>>,
 }
 
 impl Jobs {
-    pub fn new(pool: &PgPool, edition: Edition) -> Jobs {
+    pub fn new(pool: &PgPool, revision: Revision) -> Jobs {
         let (utils, name) = (WorkerUtils::new(pool, QUEUE_SCHEMA), Mutex::new(new_name()));
-        Jobs { pool: pool.clone(), utils, edition, name, tasks: Mutex::default(), held: Mutex::default() }
+        Jobs { pool: pool.clone(), utils, revision, name, tasks: Mutex::default(), held: Mutex::default() }
     }
 
-    pub async fn add(&self, jobs: &[Job]) -> Result<(), Trouble> {
+    pub async fn add(&self, jobs: &[Job]) -> Result<(), CallError> {
         let keys: Vec<_> = jobs.iter().map(|job| self.key(job.id)).collect();
         let present = sqlx::query_scalar("SELECT key FROM warpsmith_queue.jobs WHERE key = any($1)");
         let present: Vec<String> = present.bind(&keys).fetch_all(&self.pool).await?;
         let new =
             jobs.iter().zip(keys).filter(|(_, key)| !present.contains(key)).map(|(job, key)| RawJobSpec {
-                identifier: self.task(&job.lane),
+                identifier: self.task(&job.target),
                 // As text within the JSON, since PostgreSQL refuses a NUL that a kernel may hold.
                 payload: json!({ "job": json!(job).to_string() }),
                 spec: JobSpec { job_key: Some(key), ..JobSpec::default() },
@@ -52,7 +52,7 @@ impl Jobs {
         Ok(())
     }
 
-    pub async fn remove(&self, jobs: &[JobId]) -> Result<(), Trouble> {
+    pub async fn remove(&self, jobs: &[JobId]) -> Result<(), CallError> {
         let keys: Vec<_> = jobs.iter().map(|&id| self.key(id)).collect();
         let remove = sqlx::query("SELECT warpsmith_queue.remove_job(key) FROM unnest($1::text[]) AS key");
         remove.bind(keys).execute(&self.pool).await?;
@@ -60,28 +60,28 @@ impl Jobs {
     }
 
     /// Those of earlier campaigns too. The store has what a resumed campaign needs.
-    pub async fn remove_all(&self) -> Result<(), Trouble> {
+    pub async fn remove_all(&self) -> Result<(), CallError> {
         let remove =
             "SELECT warpsmith_queue.remove_job(key) FROM warpsmith_queue.jobs WHERE locked_by IS NULL";
         sqlx::query(remove).execute(&self.pool).await?;
         Ok(())
     }
 
-    pub async fn lease(&self, lane: &LaneId) -> Result<Option<Job>, Trouble> {
+    pub async fn lease(&self, target: &TargetKey) -> Result<Option<Job>, CallError> {
         let mut connection = self.pool.acquire().await?;
-        let (task, name) = (self.details(&mut connection, lane).await?, self.name());
-        let doubt = Doubt(&self.name);
+        let (task, name) = (self.details(&mut connection, target).await?, self.name());
+        let rename_if_unanswered = RenameOnDrop(&self.name);
         let lease = get_job(&mut *connection, &task, QUEUE_SCHEMA, &name, &[], None).await?;
-        std::mem::forget(doubt);
+        std::mem::forget(rename_if_unanswered);
         let Some(lease) = lease else { return Ok(None) };
         let job: Job = serde_json::from_str(lease.payload()["job"].as_str().unwrap_or_default())
-            .map_err(|error| Trouble::Lasting(format!("a job cannot be decoded: {error}")))?;
+            .map_err(|error| CallError::Permanent(format!("a job cannot be decoded: {error}")))?;
         lock(&self.held).insert(job.id, lease);
         Ok(Some(job))
     }
 
     /// Ends a lease within the caller's transaction. Once that commits, call [`Jobs::forget`].
-    pub async fn complete(&self, change: &mut PgConnection, id: JobId) -> Result<(), Trouble> {
+    pub async fn complete(&self, change: &mut PgConnection, id: JobId) -> Result<(), CallError> {
         let Some(lease) = lock(&self.held).get(&id).cloned() else { return Ok(()) };
         Ok(complete_job(change, &lease, &self.name(), QUEUE_SCHEMA).await?)
     }
@@ -90,19 +90,19 @@ impl Jobs {
         lock(&self.held).remove(&id);
     }
 
-    pub async fn heartbeat(&self, roster: &Roster) -> Result<(), Trouble> {
-        let metadata = json!({ "edition": self.edition.digest, "roster": roster });
+    pub async fn heartbeat(&self, status: &RunnerStatus) -> Result<(), CallError> {
+        let metadata = json!({ "edition": self.revision.digest, "roster": status });
         Ok(worker_heartbeat(&self.pool, QUEUE_SCHEMA, &self.name(), Some(metadata)).await?)
     }
 
-    pub async fn leave(&self) -> Result<(), Trouble> {
+    pub async fn leave(&self) -> Result<(), CallError> {
         self.utils.force_unlock_workers(&[&self.name()]).await?;
         Ok(worker_deregister(&self.pool, QUEUE_SCHEMA, &self.name()).await?)
     }
 
     /// Strikes off the workers that have been silent for a lease, and frees their jobs.
-    pub async fn sweep(&self) -> Result<(), Trouble> {
-        let (sweep_threshold, recovery_delay) = (Some(self.edition.lease), Some(Default::default()));
+    pub async fn sweep(&self) -> Result<(), CallError> {
+        let (sweep_threshold, recovery_delay) = (Some(self.revision.lease), Some(Default::default()));
         self.utils
             .sweep_stale_workers(SweepStaleWorkersOptions { sweep_threshold, recovery_delay, dry_run: false })
             .await?;
@@ -110,31 +110,35 @@ impl Jobs {
     }
 
     /// Of all the workers not yet struck off, so that only the server's clock decides who is dead.
-    pub async fn rosters(&self) -> Result<Vec<Roster>, Trouble> {
-        let workers = self.utils.list_active_workers(self.edition.lease).await?;
-        let ours = |metadata: &Value| metadata["edition"] == self.edition.digest;
+    pub async fn statuses(&self) -> Result<Vec<RunnerStatus>, CallError> {
+        let workers = self.utils.list_active_workers(self.revision.lease).await?;
+        let ours = |metadata: &Value| metadata["edition"] == self.revision.digest;
         let metadata = workers.into_iter().filter_map(|worker| worker.metadata).filter(ours);
         Ok(metadata
             .filter_map(|mut metadata| serde_json::from_value(metadata["roster"].take()).ok())
             .collect())
     }
 
-    async fn details(&self, connection: &mut PgConnection, lane: &LaneId) -> Result<TaskDetails, Trouble> {
-        if let Some(known) = lock(&self.tasks).get(lane) {
+    async fn details(
+        &self,
+        connection: &mut PgConnection,
+        target: &TargetKey,
+    ) -> Result<TaskDetails, CallError> {
+        if let Some(known) = lock(&self.tasks).get(target) {
             return Ok(known.clone());
         }
-        let details = get_tasks_details(connection, QUEUE_SCHEMA, vec![self.task(lane)]).await?;
-        lock(&self.tasks).insert(lane.clone(), details.clone());
+        let details = get_tasks_details(connection, QUEUE_SCHEMA, vec![self.task(target)]).await?;
+        lock(&self.tasks).insert(target.clone(), details.clone());
         Ok(details)
     }
 
-    /// The queue's task that stands for a lane. A digest, since a task's name has a limited length.
-    fn task(&self, lane: &LaneId) -> String {
-        hex::encode(Sha256::new_with_prefix(&self.edition.digest).chain_update(lane.as_str()).finalize())
+    /// The queue's task that stands for a target. A digest, since a task's name has a limited length.
+    fn task(&self, target: &TargetKey) -> String {
+        hex::encode(Sha256::new_with_prefix(&self.revision.digest).chain_update(target.as_str()).finalize())
     }
 
     fn key(&self, id: JobId) -> String {
-        format!("{}/{id}", self.edition.digest)
+        format!("{}/{id}", self.revision.digest)
     }
 
     fn name(&self) -> String {
@@ -144,9 +148,9 @@ impl Jobs {
 
 /// If a request for a job gets no answer, the job may be leased to a worker that does not know it.
 /// So the worker takes a new name, the old one falls silent, and the queue recovers its jobs.
-struct Doubt<'a>(&'a Mutex<String>);
+struct RenameOnDrop<'a>(&'a Mutex<String>);
 
-impl Drop for Doubt<'_> {
+impl Drop for RenameOnDrop<'_> {
     fn drop(&mut self) {
         *lock(self.0) = new_name();
     }

@@ -20,7 +20,7 @@ const CONNECTING: Duration = Duration::from_secs(10);
 const ONE_CALL: Duration = Duration::from_secs(120);
 const BETWEEN_TRIES: Duration = Duration::from_secs(1);
 /// How long a call may still take once the process has been told to stop.
-const LAST_WORDS: Duration = Duration::from_secs(5);
+const ONE_CALL_WHEN_STOPPING: Duration = Duration::from_secs(5);
 
 /// Drives the sockets. Every call runs on its caller's thread.
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
@@ -38,9 +38,9 @@ pub(super) struct Link<'a> {
 }
 
 /// Why a call failed, and whether trying again may help.
-pub(super) enum Trouble {
-    Passing(String),
-    Lasting(String),
+pub(super) enum CallError {
+    Transient(String),
+    Permanent(String),
 }
 
 impl<'a> Link<'a> {
@@ -60,13 +60,13 @@ impl<'a> Link<'a> {
     }
 
     /// Makes a call, again and again if the database is away, so it must be safe to repeat.
-    pub fn call<T>(&self, call: impl AsyncFn() -> Result<T, Trouble>) -> Result<T, Error> {
+    pub fn call<T>(&self, call: impl AsyncFn() -> Result<T, CallError>) -> Result<T, Error> {
         while !self.given_up.load(Ordering::Relaxed) {
             let is_last = self.is_stopping();
             let outcome = RUNTIME.block_on(async {
                 tokio::select! {
                     outcome = call() => outcome,
-                    () = self.patience() => Err(Trouble::Passing("it does not answer".into())),
+                    () = self.patience() => Err(CallError::Transient("it does not answer".into())),
                 }
             });
             match outcome {
@@ -74,8 +74,8 @@ impl<'a> Link<'a> {
                     self.note_up();
                     return Ok(value);
                 }
-                Err(Trouble::Lasting(cause)) => return Err(Error::Database(cause)),
-                Err(Trouble::Passing(cause)) => self.note_down(&cause),
+                Err(CallError::Permanent(cause)) => return Err(Error::Database(cause)),
+                Err(CallError::Transient(cause)) => self.note_down(&cause),
             }
             self.given_up.fetch_or(is_last, Ordering::Relaxed);
             wait_unless(BETWEEN_TRIES, || self.is_stopping());
@@ -90,7 +90,7 @@ impl<'a> Link<'a> {
     /// Ends when a call has taken too long.
     async fn patience(&self) {
         let start = Instant::now();
-        while start.elapsed() < if self.is_stopping() { LAST_WORDS } else { ONE_CALL } {
+        while start.elapsed() < if self.is_stopping() { ONE_CALL_WHEN_STOPPING } else { ONE_CALL } {
             tokio::time::sleep(BETWEEN_TRIES).await;
         }
     }
@@ -114,35 +114,35 @@ impl Drop for Link<'_> {
     }
 }
 
-impl Trouble {
+impl CallError {
     /// PostgreSQL's classes for connections, rolled-back transactions, resources and shutdown. An
     /// error without a code did not come from the server.
-    pub fn of(error: &DbError) -> Trouble {
+    pub fn of(error: &DbError) -> CallError {
         let passing = |code: &str| ["08", "40", "53", "57"].iter().any(|class| code.starts_with(class));
         match error.code().is_none_or(passing) {
-            true => Trouble::Passing(error.to_string()),
-            false => Trouble::Lasting(error.to_string()),
+            true => CallError::Transient(error.to_string()),
+            false => CallError::Permanent(error.to_string()),
         }
     }
 }
 
-impl From<DbError> for Trouble {
-    fn from(error: DbError) -> Trouble {
-        Trouble::of(&error)
+impl From<DbError> for CallError {
+    fn from(error: DbError) -> CallError {
+        CallError::of(&error)
     }
 }
 
-impl From<sqlx::Error> for Trouble {
-    fn from(error: sqlx::Error) -> Trouble {
+impl From<sqlx::Error> for CallError {
+    fn from(error: sqlx::Error) -> CallError {
         DbError::from(error).into()
     }
 }
 
-impl From<GraphileWorkerError> for Trouble {
-    fn from(error: GraphileWorkerError) -> Trouble {
+impl From<GraphileWorkerError> for CallError {
+    fn from(error: GraphileWorkerError) -> CallError {
         match error {
             GraphileWorkerError::SqlError(error) => error.into(),
-            other => Trouble::Lasting(other.to_string()),
+            other => CallError::Permanent(other.to_string()),
         }
     }
 }

@@ -1,12 +1,12 @@
-//! Campaigns on many machines. The coordinator and the crews are those of one machine; only the
+//! Campaigns on many machines. The coordinator and the runners are those of one machine; only the
 //! queue between them is in PostgreSQL.
 
-mod charter;
 mod jobs;
 mod link;
+mod manifest;
 mod queue;
+mod self_contained;
 mod simulation;
-mod vet;
 
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -14,14 +14,14 @@ use std::time::Duration;
 use itertools::Itertools;
 use warpsmith_oracle::{Lab, LabOptions};
 
-pub(crate) use charter::Charter;
 use link::Link;
+pub(crate) use manifest::Manifest;
 use queue::FleetQueue;
 pub use simulation::{Load, simulate_workers};
 
-use crate::crew::{self, Orders, Station};
+use crate::runner::{self, LocalTarget, Setup};
 use crate::threads::wait_unless;
-use crate::{Error, Event, Observer, run};
+use crate::{Error, Event, Observer, machine};
 
 /// Where Graphile Worker keeps its tables, apart from those of any other user of it.
 const QUEUE_SCHEMA: &str = "warpsmith_queue";
@@ -36,24 +36,24 @@ impl<'a> Database<'a> {
     }
 
     /// Opens a campaign to workers.
-    pub fn host(self, charter: Charter) -> Result<FleetQueue<'a>, Error> {
-        let edition = charter.proclaim(&self.0)?;
-        Ok(FleetQueue::new(self.0, edition))
+    pub fn host(self, manifest: Manifest) -> Result<FleetQueue<'a>, Error> {
+        let revision = manifest.publish(&self.0)?;
+        Ok(FleetQueue::new(self.0, revision))
     }
 
     /// Waits until a campaign is running.
-    fn join(self) -> Result<(Charter, FleetQueue<'a>), Error> {
+    fn join(self) -> Result<(Manifest, FleetQueue<'a>), Error> {
         let Database(link) = self;
-        let mut found = Charter::read(&link)?;
+        let mut found = Manifest::read(&link)?;
         if found.is_none() {
             (link.observer)(Event::Notice("waiting for a campaign".into()));
         }
         while !link.is_stopping() {
-            if let Some((charter, edition)) = found {
-                return Ok((charter, FleetQueue::new(link, edition)));
+            if let Some((manifest, revision)) = found {
+                return Ok((manifest, FleetQueue::new(link, revision)));
             }
             wait_unless(LOOK_FOR_A_CAMPAIGN_EVERY, || link.is_stopping());
-            found = Charter::read(&link)?;
+            found = Manifest::read(&link)?;
         }
         Err(warpsmith_oracle::Error::Interrupted.into())
     }
@@ -62,19 +62,19 @@ impl<'a> Database<'a> {
 /// Lends this machine's targets to the campaign in the database at `url`, waiting for one if need
 /// be, until that campaign ends or `options.stop` is set. It tries `jobs` cases at once.
 pub fn work(url: &str, jobs: Option<usize>, options: LabOptions, observer: Observer) -> Result<(), Error> {
-    let slots = run::slots(jobs)?;
+    let slots = machine::slots(jobs)?;
     let database = Database::reach(url, &options.stop, observer)?;
     let served = Lab::open(options.clone()).map_err(Error::from).and_then(|lab| {
-        let stations = Station::all(&lab, &options.targets);
-        if stations.is_empty() {
+        let locals = LocalTarget::all(&lab, &options.targets);
+        if locals.is_empty() {
             return Err(Error::NoRoute);
         }
-        let (Charter { corpus, tuning, .. }, queue) = database.join()?;
-        let targets = stations.iter().map(|station| &station.target.id).join(", ");
+        let (Manifest { corpus, tuning, .. }, queue) = database.join()?;
+        let targets = locals.iter().map(|local| &local.info.id).join(", ");
         observer(Event::Notice(format!("joined the campaign with {targets}")));
-        crew::serve(
+        runner::serve(
             lab,
-            &Orders { options: &options, slots, queue: &queue, corpus: &corpus, tuning: &tuning },
+            &Setup { options: &options, slots, queue: &queue, corpus: &corpus, tuning: &tuning },
         )
     });
     served.or_else(|error| if error.is_interruption() { Ok(()) } else { Err(error) })?;

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use warpsmith_oracle::triage::KnownFault;
 
-use super::charter::Edition;
 use super::jobs::Jobs;
 use super::link::Link;
-use super::vet::is_self_contained;
-use crate::job::{Job, JobId, LaneId, Work};
-use crate::queue::{Pace, Phase, Queue, Report, Roster};
+use super::manifest::Revision;
+use super::self_contained::is_self_contained;
+use crate::job::{Job, JobId, TargetKey, Work};
+use crate::queue::{Pace, Phase, Queue, Report, RunnerStatus};
 use crate::tally::Usage;
 use crate::threads::lock;
 use crate::{Error, Event};
@@ -24,41 +24,41 @@ const GATHER: Duration = Duration::from_millis(200);
 
 pub(crate) struct FleetQueue<'a> {
     link: Link<'a>,
-    edition: Edition,
+    revision: Revision,
     jobs: Jobs,
     /// Reports that the coordinator has been given and has not acknowledged.
     delivered: Mutex<Vec<i64>>,
-    roll: Mutex<Option<Roll>>,
+    workers: Mutex<Option<LiveWorkers>>,
 }
 
 /// The workers, as the coordinator last found them.
-struct Roll {
-    called: Instant,
-    /// Since when the roll has been called without a gap.
+struct LiveWorkers {
+    looked: Instant,
+    /// Since when they have been looked for without a gap.
     unbroken_since: Instant,
-    rosters: Vec<Roster>,
+    statuses: Vec<RunnerStatus>,
 }
 
 impl<'a> FleetQueue<'a> {
-    pub(super) fn new(link: Link<'a>, edition: Edition) -> FleetQueue<'a> {
-        let jobs = Jobs::new(&link.pool, edition.clone());
-        FleetQueue { link, edition, jobs, delivered: Mutex::default(), roll: Mutex::default() }
+    pub(super) fn new(link: Link<'a>, revision: Revision) -> FleetQueue<'a> {
+        let jobs = Jobs::new(&link.pool, revision.clone());
+        FleetQueue { link, revision, jobs, delivered: Mutex::default(), workers: Mutex::default() }
     }
 
     /// Shows that the coordinator is alive, and finds out which workers are.
-    fn call_the_roll(&self, last: Option<&Roll>) -> Result<Roll, Error> {
-        let Edition { digest, lease, .. } = &self.edition;
+    fn find_live_workers(&self, last: Option<&LiveWorkers>) -> Result<LiveWorkers, Error> {
+        let Revision { digest, lease, .. } = &self.revision;
         self.link.call(async || {
             let alive = "UPDATE warpsmith.campaigns SET alive_until = now() + make_interval(secs => $2) WHERE edition = $1";
             sqlx::query(alive).bind(digest).bind(lease.as_secs_f64()).execute(&self.link.pool).await?;
             // A gap may have been an outage, in which every worker was silent through no fault of its own.
-            let called = Instant::now();
-            let unbroken = last.filter(|last| called - last.called < *lease / 2);
-            let unbroken_since = unbroken.map_or(called, |last| last.unbroken_since);
-            if called - unbroken_since > *lease {
+            let looked = Instant::now();
+            let unbroken = last.filter(|last| looked - last.looked < *lease / 2);
+            let unbroken_since = unbroken.map_or(looked, |last| last.unbroken_since);
+            if looked - unbroken_since > *lease {
                 self.jobs.sweep().await?;
             }
-            Ok(Roll { called, unbroken_since, rosters: self.jobs.rosters().await? })
+            Ok(LiveWorkers { looked, unbroken_since, statuses: self.jobs.statuses().await? })
         })
     }
 }
@@ -66,8 +66,8 @@ impl<'a> FleetQueue<'a> {
 impl Queue for FleetQueue<'_> {
     fn pace(&self) -> Pace {
         Pace {
-            job: self.edition.lease / JOBS_IN_A_LEASE,
-            heartbeat: self.edition.lease / HEARTBEATS_IN_A_LEASE,
+            job: self.revision.lease / JOBS_IN_A_LEASE,
+            heartbeat: self.revision.lease / HEARTBEATS_IN_A_LEASE,
         }
     }
 
@@ -85,7 +85,7 @@ impl Queue for FleetQueue<'_> {
                     WHERE campaign = $1 AND id NOT IN (SELECT unnest($2::bigint[])) ORDER BY id LIMIT $3";
         let rows: Vec<(i64, Vec<u8>)> = self.link.call(async || {
             let query =
-                sqlx::query_as(next).bind(&self.edition.identity).bind(&*delivered).bind(REPORTS_AT_ONCE);
+                sqlx::query_as(next).bind(&self.revision.identity).bind(&*delivered).bind(REPORTS_AT_ONCE);
             Ok(query.fetch_all(&self.link.pool).await?)
         })?;
         if rows.is_empty() {
@@ -117,7 +117,7 @@ impl Queue for FleetQueue<'_> {
                       ON CONFLICT (campaign, id) DO UPDATE SET fault = excluded.fault";
         self.link.call(async || {
             sqlx::query(upsert)
-                .bind(&self.edition.identity)
+                .bind(&self.revision.identity)
                 .bind(&ids)
                 .bind(&bodies)
                 .execute(&self.link.pool)
@@ -126,40 +126,42 @@ impl Queue for FleetQueue<'_> {
         })
     }
 
-    fn rosters(&self) -> Result<Vec<Roster>, Error> {
-        let mut last = lock(&self.roll);
-        let roll = match last.take() {
-            Some(roll) if roll.called.elapsed() < self.pace().heartbeat / 2 => roll,
-            stale => self.call_the_roll(stale.as_ref())?,
+    fn statuses(&self) -> Result<Vec<RunnerStatus>, Error> {
+        let mut last = lock(&self.workers);
+        let workers = match last.take() {
+            Some(workers) if workers.looked.elapsed() < self.pace().heartbeat / 2 => workers,
+            stale => self.find_live_workers(stale.as_ref())?,
         };
-        Ok(last.insert(roll).rosters.clone())
+        Ok(last.insert(workers).statuses.clone())
     }
 
     fn close(&self) -> Result<(), Error> {
         self.link.call(async || {
             let close = sqlx::query("UPDATE warpsmith.campaigns SET running = false WHERE edition = $1");
-            if close.bind(&self.edition.digest).execute(&self.link.pool).await?.rows_affected() > 0 {
+            if close.bind(&self.revision.digest).execute(&self.link.pool).await?.rows_affected() > 0 {
                 self.jobs.remove_all().await?;
             }
             Ok(())
         })
     }
 
-    fn attend(&self, roster: Roster) -> Result<Phase, Error> {
+    fn heartbeat(&self, status: RunnerStatus) -> Result<Phase, Error> {
         self.link.call(async || {
-            self.jobs.heartbeat(&roster).await?;
+            self.jobs.heartbeat(&status).await?;
             let running = sqlx::query("SELECT FROM warpsmith.campaigns WHERE running AND edition = $1");
-            let running = running.bind(&self.edition.digest).fetch_optional(&self.link.pool).await?;
+            let running = running.bind(&self.revision.digest).fetch_optional(&self.link.pool).await?;
             Ok(running.map_or(Phase::Over, |_| Phase::Running))
         })
     }
 
-    fn lease(&self, lanes: &[LaneId]) -> Result<Option<Job>, Error> {
-        for lane in lanes {
-            match self.link.call(async || self.jobs.lease(lane).await)? {
-                Some(Job { id, lane, work: Work::CrossCheck(check) }) if !is_self_contained(&check.case) => {
+    fn lease(&self, targets: &[TargetKey]) -> Result<Option<Job>, Error> {
+        for target in targets {
+            match self.link.call(async || self.jobs.lease(target).await)? {
+                Some(Job { id, target, work: Work::CrossCheck(check) })
+                    if !is_self_contained(&check.case) =>
+                {
                     self.post(Report::Worked {
-                        lane,
+                        target,
                         job: Some(id),
                         tally: Box::default(),
                         usage: Usage::default(),
@@ -178,7 +180,7 @@ impl Queue for FleetQueue<'_> {
         self.link.call(async || {
             let mut change = self.link.pool.begin().await?;
             let insert = sqlx::query("INSERT INTO warpsmith.reports (campaign, report) VALUES ($1, $2)");
-            insert.bind(&self.edition.identity).bind(&body).execute(&mut *change).await?;
+            insert.bind(&self.revision.identity).bind(&body).execute(&mut *change).await?;
             if let Some(job) = job {
                 self.jobs.complete(&mut change, job).await?;
             }
@@ -192,7 +194,7 @@ impl Queue for FleetQueue<'_> {
         let bodies: Vec<Vec<u8>> = self.link.call(async || {
             let all =
                 sqlx::query_scalar("SELECT fault FROM warpsmith.faults WHERE campaign = $1 ORDER BY id");
-            Ok(all.bind(&self.edition.identity).fetch_all(&self.link.pool).await?)
+            Ok(all.bind(&self.revision.identity).fetch_all(&self.link.pool).await?)
         })?;
         bodies.iter().map(|body| Ok(serde_json::from_slice(body)?)).collect()
     }

@@ -10,9 +10,9 @@ use warpsmith_gen::{Capabilities, Language, Profile, all_constructs};
 use warpsmith_oracle::{Api, TargetId, TargetInfo};
 
 use super::Database;
-use crate::job::{Job, LaneId, Offer, Work};
+use crate::job::{Job, Offer, TargetKey, Work};
 use crate::latency::Latency;
-use crate::queue::{Phase, Queue, Report, Roster};
+use crate::queue::{Phase, Queue, Report, RunnerStatus};
 use crate::tally::{Effort, Tally, Usage};
 use crate::{Error, Observer};
 
@@ -50,8 +50,8 @@ pub fn simulate_workers(
     stop: &AtomicBool,
     observer: Observer,
 ) -> Result<Load, Error> {
-    let (_, scout) = Database::reach(url, stop, observer)?.join()?;
-    let warm = Instant::now() + STAGGER * workers as u32 + scout.pace().job * 3;
+    let (_, first) = Database::reach(url, stop, observer)?.join()?;
+    let warm = Instant::now() + STAGGER * workers as u32 + first.pace().job * 3;
     let tally = typical_tally();
     let logs = thread::scope(|scope| {
         let start = |number| {
@@ -78,7 +78,7 @@ pub fn simulate_workers(
         workers,
         jobs_per_second: all.gaps.count() as f64 * workers as f64 / time,
         busy: all.busy.as_secs_f64() / time,
-        gap_ms: all.gaps.landmarks().map(|gap| gap.as_millis()),
+        gap_ms: all.gaps.percentiles().map(|gap| gap.as_millis()),
     })
 }
 
@@ -90,8 +90,8 @@ fn pretend(
     stop: &AtomicBool,
 ) -> Result<Log, Error> {
     let offers: Vec<_> = (number..number + TARGETS_EACH).map(|target| offer(target % TARGETS)).collect();
-    let mut lanes: Vec<_> = offers.iter().map(|offer| LaneId::of(&offer.target)).collect();
-    let roster = Roster { slots: 1, ready: lanes.iter().cloned().collect(), backlog: 0 };
+    let mut targets: Vec<_> = offers.iter().map(|offer| TargetKey::of(&offer.target)).collect();
+    let status = RunnerStatus { slots: 1, ready: targets.iter().cloned().collect(), backlog: 0 };
     queue.post(Report::Joined(offers))?;
     let over = AtomicBool::new(false);
     let is_over =
@@ -99,14 +99,14 @@ fn pretend(
     let (mut log, mut free_since) = (Log::default(), Instant::now());
     thread::scope(|scope| {
         scope.spawn(|| {
-            while !is_over() && matches!(queue.attend(roster.clone()), Ok(Phase::Running)) {
+            while !is_over() && matches!(queue.heartbeat(status.clone()), Ok(Phase::Running)) {
                 thread::sleep(queue.pace().heartbeat);
             }
             over.store(true, Ordering::Relaxed);
         });
         while !is_over() {
-            lanes.rotate_left(1);
-            let Some(Job { id, lane, work: Work::Cases(batch) }) = queue.lease(&lanes)? else {
+            targets.rotate_left(1);
+            let Some(Job { id, target, work: Work::Cases(batch) }) = queue.lease(&targets)? else {
                 thread::sleep(queue.pace().heartbeat / 2);
                 continue;
             };
@@ -122,7 +122,7 @@ fn pretend(
                 .profile
                 .map(|profile| (profile, Effort { cases, seconds: start.elapsed().as_secs_f64() }));
             let tally = Box::new(Tally { cases, profiles: effort.into_iter().collect(), ..tally.clone() });
-            queue.post(Report::Worked { lane, job: Some(id), tally, usage: Usage::default() })?;
+            queue.post(Report::Worked { target, job: Some(id), tally, usage: Usage::default() })?;
         }
         log.idle += window.end.min(Instant::now()).saturating_duration_since(free_since.max(window.start));
         queue.leave().map(|()| log)

@@ -1,7 +1,7 @@
-//! Decides what each lane does next. It touches no clock, queue or driver.
+//! Decides what each target does next. It touches no clock, queue or driver.
 
 mod budget;
-mod lane;
+mod target_state;
 #[cfg(test)]
 mod tests;
 
@@ -15,11 +15,11 @@ use warpsmith_gen::{Config, Construct, Profile};
 use warpsmith_oracle::{Api, TargetId};
 
 use budget::Budget;
-pub(crate) use lane::Lane;
+pub(crate) use target_state::TargetState;
 
 use crate::corpus::Corpus;
-use crate::job::{Batch, CrossCheck, Job, JobId, LaneId, Source, Triage, Work};
-use crate::queue::Roster;
+use crate::job::{Batch, CrossCheck, Job, JobId, Source, TargetKey, Triage, Work};
+use crate::queue::RunnerStatus;
 use crate::{Description, Error};
 
 /// Cases in a job whose cost is unknown, or must not matter.
@@ -30,13 +30,13 @@ const LARGEST_JOB: u64 = 1000;
 pub(crate) trait Knowledge {
     /// The constructs to avoid on each target of one API.
     fn avoid(&self, api: Api) -> BTreeMap<TargetId, BTreeSet<Construct>>;
-    /// The next finding that the lane's target has not seen. It moves the lane's cursor past it.
-    fn next_cross_check(&self, lane: &mut Lane) -> Result<Option<CrossCheck>, Error>;
+    /// The next finding that the target has not seen. It moves the target's cursor past it.
+    fn next_cross_check(&self, target: &mut TargetState) -> Result<Option<CrossCheck>, Error>;
 }
 
 /// What planned cases depend on. If a run differs in these, it drops the last run's plans.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Terms {
+pub(crate) struct PlanSettings {
     generator: u32,
     profile: Option<Profile>,
     cases: Option<u64>,
@@ -44,10 +44,10 @@ pub(crate) struct Terms {
     fuzz_corpus: String,
 }
 
-impl Terms {
-    pub fn new(description: &Description, corpus: &Corpus) -> Terms {
+impl PlanSettings {
+    pub fn new(description: &Description, corpus: &Corpus) -> PlanSettings {
         let Description { profile, cases, no_adapt, .. } = *description;
-        Terms {
+        PlanSettings {
             generator: GENERATOR_VERSION,
             profile,
             cases,
@@ -56,19 +56,19 @@ impl Terms {
         }
     }
 
-    /// Fits a lane that was planned under `earlier` terms to these.
-    pub fn revise(&self, earlier: &Terms, lane: &mut Lane) {
+    /// Fits a target that was planned under `earlier` terms to these.
+    pub fn revise(&self, earlier: &PlanSettings, target: &mut TargetState) {
         if self == earlier {
             return;
         }
-        let planned = lane.open.iter().map(|job| &job.work).chain(&lane.returned);
+        let planned = target.open.iter().map(|job| &job.work).chain(&target.returned);
         let inputs_not_done = planned.filter_map(|work| match work {
             Work::Cases(batch) if batch.source == Source::FuzzCorpus => Some(batch.seeds.start),
             _ => None,
         });
-        let resume_at = inputs_not_done.fold(lane.cursor.fuzz_inputs, u64::min);
-        lane.cursor.fuzz_inputs = if self.fuzz_corpus == earlier.fuzz_corpus { resume_at } else { 0 };
-        lane.drop_batches();
+        let resume_at = inputs_not_done.fold(target.cursor.fuzz_inputs, u64::min);
+        target.cursor.fuzz_inputs = if self.fuzz_corpus == earlier.fuzz_corpus { resume_at } else { 0 };
+        target.drop_batches();
     }
 }
 
@@ -81,80 +81,90 @@ pub(crate) struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    /// The lanes that some crew can work on now, each with the number of open jobs that it needs.
-    pub fn demand(&self, lanes: &BTreeMap<LaneId, Lane>, rosters: &[Roster]) -> BTreeMap<LaneId, usize> {
+    /// The targets that some runner can work on now, each with the number of open jobs that it needs.
+    pub fn demand(
+        &self,
+        targets: &BTreeMap<TargetKey, TargetState>,
+        statuses: &[RunnerStatus],
+    ) -> BTreeMap<TargetKey, usize> {
         let mut demand = BTreeMap::new();
-        for roster in rosters {
-            let wanted = |id: &&LaneId| lanes.get(id).is_some_and(|lane| !self.profiles(lane).is_empty());
-            let ready: Vec<_> = roster.ready.iter().filter(wanted).collect();
+        for status in statuses {
+            let wanted =
+                |id: &&TargetKey| targets.get(id).is_some_and(|target| !self.profiles(target).is_empty());
+            let ready: Vec<_> = status.ready.iter().filter(wanted).collect();
             for &id in &ready {
-                *demand.entry(id.clone()).or_insert(1) += (2 * roster.slots).div_ceil(ready.len());
+                *demand.entry(id.clone()).or_insert(1) += (2 * status.slots).div_ceil(ready.len());
             }
         }
         demand
     }
 
-    /// Opens jobs until each lane has as many as it needs, and returns the new ones.
+    /// Opens jobs until each target has as many as it needs, and returns the new ones.
     pub fn top_up(
         &mut self,
-        lanes: &mut BTreeMap<LaneId, Lane>,
-        demand: &BTreeMap<LaneId, usize>,
+        targets: &mut BTreeMap<TargetKey, TargetState>,
+        demand: &BTreeMap<TargetKey, usize>,
         knowledge: &impl Knowledge,
     ) -> Result<Vec<Job>, Error> {
         let limit = self.description.cases.unwrap_or(u64::MAX);
-        let mut unplanned = limit.saturating_sub(lanes.values().map(Lane::committed_cases).sum());
-        let absent = lanes.iter().filter(|(id, _)| !demand.contains_key(id));
-        let to_share = limit.saturating_sub(absent.map(|(_, lane)| lane.committed_cases()).sum());
+        let mut unplanned = limit.saturating_sub(targets.values().map(TargetState::committed_cases).sum());
+        let absent = targets.iter().filter(|(id, _)| !demand.contains_key(id));
+        let to_share = limit.saturating_sub(absent.map(|(_, target)| target.committed_cases()).sum());
         let present = demand.len() as u64;
         let mut jobs = Vec::new();
-        for ((id, lane), rank) in lanes.iter_mut().filter(|(id, _)| demand.contains_key(id)).zip(0..) {
+        for ((id, target), rank) in targets.iter_mut().filter(|(id, _)| demand.contains_key(id)).zip(0..) {
             let quota = to_share / present + u64::from(rank < to_share % present);
-            while lane.open.len() < demand[id] {
-                let room = quota.saturating_sub(lane.committed_cases()).min(unplanned);
-                let Some(work) = self.next_work(lane, room, knowledge)? else { break };
+            while target.open.len() < demand[id] {
+                let room = quota.saturating_sub(target.committed_cases()).min(unplanned);
+                let Some(work) = self.next_work(target, room, knowledge)? else { break };
                 unplanned -= work.cases();
                 self.next_id.serial += 1;
-                let job = Job { id: self.next_id, lane: id.clone(), work };
-                lane.open.push(job.clone());
+                let job = Job { id: self.next_id, target: id.clone(), work };
+                target.open.push(job.clone());
                 jobs.push(job);
             }
         }
         Ok(jobs)
     }
 
-    fn next_work(&self, lane: &mut Lane, room: u64, known: &impl Knowledge) -> Result<Option<Work>, Error> {
-        if let Some(at) = lane.returned.iter().position(|work| work.cases() == 0) {
-            return Ok(lane.returned.remove(at));
+    fn next_work(
+        &self,
+        target: &mut TargetState,
+        room: u64,
+        known: &impl Knowledge,
+    ) -> Result<Option<Work>, Error> {
+        if let Some(at) = target.returned.iter().position(|work| work.cases() == 0) {
+            return Ok(target.returned.remove(at));
         }
-        if let Some(check) = known.next_cross_check(lane)? {
+        if let Some(check) = known.next_cross_check(target)? {
             return Ok(Some(Work::CrossCheck(Box::new(check))));
         }
         if room == 0 {
             return Ok(None);
         }
-        let mut batch = match lane.returned.pop_front() {
+        let mut batch = match target.returned.pop_front() {
             Some(Work::Cases(batch)) => batch,
-            _ => Box::new(self.new_batch(lane, known)),
+            _ => Box::new(self.new_batch(target, known)),
         };
         if let Some(rest) = batch.split_off(room) {
-            lane.returned.push_front(Work::Cases(rest));
+            target.returned.push_front(Work::Cases(rest));
         }
         Ok(Some(Work::Cases(batch)))
     }
 
-    fn new_batch(&self, lane: &mut Lane, known: &impl Knowledge) -> Batch {
-        let mut config = Config::new(lane.target.api.language(), lane.target.capabilities.clone());
-        config.bodies = self.description.tuning.bodies(&lane.target);
-        let (source, seeds) = if lane.cursor.fuzz_inputs < self.fuzz_inputs {
+    fn new_batch(&self, target: &mut TargetState, known: &impl Knowledge) -> Batch {
+        let mut config = Config::new(target.info.api.language(), target.info.capabilities.clone());
+        config.bodies = self.description.tuning.bodies(&target.info);
+        let (source, seeds) = if target.cursor.fuzz_inputs < self.fuzz_inputs {
             config.profile = self.description.profile;
-            let first = lane.cursor.fuzz_inputs;
-            lane.cursor.fuzz_inputs = self.fuzz_inputs.min(first + self.job_size(lane, None));
-            (Source::FuzzCorpus, first..lane.cursor.fuzz_inputs)
+            let first = target.cursor.fuzz_inputs;
+            target.cursor.fuzz_inputs = self.fuzz_inputs.min(first + self.job_size(target, None));
+            (Source::FuzzCorpus, first..target.cursor.fuzz_inputs)
         } else {
-            config.profile = self.choose_profile(lane);
+            config.profile = self.choose_profile(target);
             let (first, size) =
-                (self.first_seed(lane) + lane.cursor.seeds, self.job_size(lane, config.profile));
-            lane.cursor.seeds += size;
+                (self.first_seed(target) + target.cursor.seeds, self.job_size(target, config.profile));
+            target.cursor.seeds += size;
             (Source::Random, first..first + size)
         };
         let mut batch =
@@ -163,30 +173,30 @@ impl Planner<'_> {
             return batch;
         }
         batch.triage = Triage::WithinBudget;
-        batch.config.avoid = known.avoid(lane.target.api).remove(&lane.target.id).unwrap_or_default();
-        if lane.target.api == Api::Vulkan {
+        batch.config.avoid = known.avoid(target.info.api).remove(&target.info.id).unwrap_or_default();
+        if target.info.api == Api::Vulkan {
             batch.front_ends_avoid = known.avoid(Api::Glsl);
         }
         batch
     }
 
-    fn choose_profile(&self, lane: &mut Lane) -> Option<Profile> {
-        let (api, profiles) = (lane.target.api, self.profiles(lane));
+    fn choose_profile(&self, target: &mut TargetState) -> Option<Profile> {
+        let (api, profiles) = (target.info.api, self.profiles(target));
         let shares = match self.description.no_adapt {
             true => Budget::fixed_shares(api, &profiles),
-            false => lane.budget.adapted_shares(api, &profiles),
+            false => target.budget.adapted_shares(api, &profiles),
         };
-        lane.budget.choose(&shares)
+        target.budget.choose(&shares)
     }
 
-    fn profiles(&self, lane: &Lane) -> Vec<Profile> {
+    fn profiles(&self, target: &TargetState) -> Vec<Profile> {
         let wanted = |profile: &Profile| self.description.profile.is_none_or(|only| only == *profile);
-        lane.profiles.iter().copied().filter(wanted).collect()
+        target.profiles.iter().copied().filter(wanted).collect()
     }
 
     /// As many cases as fill a job's time, by what they have cost so far.
-    fn job_size(&self, lane: &Lane, profile: Option<Profile>) -> u64 {
-        match lane.tally.profiles.get(&profile.unwrap_or(Profile::Integer)) {
+    fn job_size(&self, target: &TargetState, profile: Option<Profile>) -> u64 {
+        match target.tally.profiles.get(&profile.unwrap_or(Profile::Integer)) {
             Some(effort) if !self.description.is_fixed_plan() => {
                 let cases = self.job_length.as_secs_f64() * effort.cases as f64 / effort.seconds;
                 (cases.round() as u64).clamp(1, LARGEST_JOB)
@@ -196,8 +206,8 @@ impl Planner<'_> {
     }
 
     /// Each target has seeds of its own, since a fault of one is tried on the others anyway.
-    fn first_seed(&self, lane: &Lane) -> u64 {
-        let digest = Sha256::digest(format!("{} {}", self.seed, lane.name));
+    fn first_seed(&self, target: &TargetState) -> u64 {
+        let digest = Sha256::digest(format!("{} {}", self.seed, target.name));
         digest[..6].iter().fold(0, |seed, &byte| seed << 8 | u64::from(byte))
     }
 }

@@ -1,7 +1,7 @@
-//! The planner, with crews that do every job at once or give some of it back.
+//! The planner, with runners that do every job at once or give some of it back.
 
 use super::*;
-use crate::fixtures::{lane_id, offer};
+use crate::fixtures::{key, offer};
 use crate::tally::{Effort, Tally};
 
 struct NothingFound;
@@ -11,52 +11,53 @@ impl Knowledge for NothingFound {
         BTreeMap::new()
     }
 
-    fn next_cross_check(&self, _: &mut Lane) -> Result<Option<CrossCheck>, Error> {
+    fn next_cross_check(&self, _: &mut TargetState) -> Result<Option<CrossCheck>, Error> {
         Ok(None)
     }
 }
 
-type Done = Vec<(LaneId, Source, u64, Option<Profile>)>;
+type Done = Vec<(TargetKey, Source, u64, Option<Profile>)>;
 
 struct Bench<'a> {
     planner: Planner<'a>,
-    lanes: BTreeMap<LaneId, Lane>,
+    targets: BTreeMap<TargetKey, TargetState>,
     done: Done,
 }
 
 impl<'a> Bench<'a> {
     fn new(description: &'a Description, fuzz_inputs: u64) -> Bench<'a> {
         let (job_length, next_id) = (Duration::from_secs(1), JobId { run: 1, serial: 0 });
-        let lanes = ["a-1", "b-1", "c-1"].map(|id| (lane_id(id), Lane::new(id.into(), offer(id)))).into();
+        let targets =
+            ["a-1", "b-1", "c-1"].map(|id| (key(id), TargetState::new(id.into(), offer(id)))).into();
         Bench {
             planner: Planner { description, seed: 7, fuzz_inputs, job_length, next_id },
-            lanes,
+            targets,
             done: Vec::new(),
         }
     }
 
-    /// Plans for the `ready` lanes and does up to `most` cases of each job, at 100 a second.
+    /// Plans for the `ready` targets and does up to `most` cases of each job, at 100 a second.
     /// Every report arrives twice. Returns the sizes of the jobs.
     fn round(&mut self, ready: &[&str], most: u64) -> Vec<u64> {
-        let roster = Roster { slots: 2, ready: ready.iter().map(|id| lane_id(id)).collect(), backlog: 0 };
-        let demand = self.planner.demand(&self.lanes, &[roster]);
-        let jobs = self.planner.top_up(&mut self.lanes, &demand, &NothingFound).unwrap();
-        for Job { id, lane, work } in &jobs {
+        let status = RunnerStatus { slots: 2, ready: ready.iter().map(|id| key(id)).collect(), backlog: 0 };
+        let demand = self.planner.demand(&self.targets, &[status]);
+        let jobs = self.planner.top_up(&mut self.targets, &demand, &NothingFound).unwrap();
+        for Job { id, target, work } in &jobs {
             let Work::Cases(batch) = work else { unreachable!() };
             let (cases, profile) = (batch.cases().min(most), batch.config.profile);
             let seeds = batch.seeds.clone().take(cases as usize);
-            self.done.extend(seeds.map(|seed| (lane.clone(), batch.source, seed, profile)));
+            self.done.extend(seeds.map(|seed| (target.clone(), batch.source, seed, profile)));
             let effort = profile.map(|profile| (profile, Effort { cases, seconds: cases as f64 / 100.0 }));
             let tally = Tally { cases, profiles: effort.into_iter().collect(), ..Tally::default() };
-            (0..2).for_each(|_| self.lanes.get_mut(lane).unwrap().settle(*id, tally.clone()));
+            (0..2).for_each(|_| self.targets.get_mut(target).unwrap().complete(*id, tally.clone()));
         }
         jobs.iter().map(|job| job.work.cases()).collect()
     }
 
     fn finish(mut self, ready: &[&str], most: u64) -> (Vec<u64>, Done) {
         while !self.round(ready, most).is_empty() {}
-        self.done.sort_by_key(|(lane, _, seed, _)| (lane.clone(), *seed));
-        (self.lanes.values().map(|lane| lane.tally.cases).collect(), self.done)
+        self.done.sort_by_key(|(target, _, seed, _)| (target.clone(), *seed));
+        (self.targets.values().map(|target| target.tally.cases).collect(), self.done)
     }
 }
 

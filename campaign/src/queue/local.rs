@@ -8,9 +8,9 @@ use crossbeam_channel::{Receiver, Sender};
 use warpsmith_oracle::FindingId;
 use warpsmith_oracle::triage::KnownFault;
 
-use super::{Pace, Phase, Queue, Report, Roster};
+use super::{Pace, Phase, Queue, Report, RunnerStatus};
 use crate::Error;
-use crate::job::{Job, JobId, LaneId};
+use crate::job::{Job, JobId, TargetKey};
 use crate::threads::lock;
 
 const PACE: Pace = Pace { job: Duration::from_millis(500), heartbeat: Duration::from_millis(50) };
@@ -25,7 +25,7 @@ pub(crate) struct LocalQueue {
 struct Shared {
     jobs: BTreeMap<JobId, Job>,
     faults: BTreeMap<FindingId, KnownFault>,
-    roster: Option<Roster>,
+    status: Option<RunnerStatus>,
     closed: bool,
 }
 
@@ -64,8 +64,8 @@ impl Queue for LocalQueue {
         Ok(())
     }
 
-    fn rosters(&self) -> Result<Vec<Roster>, Error> {
-        Ok(lock(&self.shared).roster.iter().cloned().collect())
+    fn statuses(&self) -> Result<Vec<RunnerStatus>, Error> {
+        Ok(lock(&self.shared).status.iter().cloned().collect())
     }
 
     fn close(&self) -> Result<(), Error> {
@@ -73,15 +73,15 @@ impl Queue for LocalQueue {
         Ok(())
     }
 
-    fn attend(&self, roster: Roster) -> Result<Phase, Error> {
+    fn heartbeat(&self, status: RunnerStatus) -> Result<Phase, Error> {
         let mut shared = lock(&self.shared);
-        shared.roster = Some(roster);
+        shared.status = Some(status);
         Ok(if shared.closed { Phase::Over } else { Phase::Running })
     }
 
-    fn lease(&self, lanes: &[LaneId]) -> Result<Option<Job>, Error> {
+    fn lease(&self, targets: &[TargetKey]) -> Result<Option<Job>, Error> {
         let jobs = &mut lock(&self.shared).jobs;
-        let first = lanes.iter().find_map(|lane| jobs.values().find(|job| job.lane == *lane));
+        let first = targets.iter().find_map(|target| jobs.values().find(|job| job.target == *target));
         Ok(first.map(|job| job.id).and_then(|id| jobs.remove(&id)))
     }
 
@@ -95,7 +95,7 @@ impl Queue for LocalQueue {
     }
 
     fn leave(&self) -> Result<(), Error> {
-        lock(&self.shared).roster = None;
+        lock(&self.shared).status = None;
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! All that passes between the coordinator, which plans and keeps the records, and the crews, which
+//! All that passes between the coordinator, which plans and keeps the records, and the runners, which
 //! have the targets. A job or a report may be delivered twice; the coordinator counts each job once.
 
 mod local;
@@ -14,7 +14,7 @@ use warpsmith_oracle::{Attempt, Finding, FindingId, Route, TargetInfo, Verdict};
 pub(crate) use local::LocalQueue;
 
 use crate::Error;
-use crate::job::{Job, JobId, LaneId, Offer};
+use crate::job::{Job, JobId, Offer, TargetKey};
 use crate::tally::{Tally, Usage};
 
 pub(crate) trait Queue: Sync {
@@ -31,21 +31,21 @@ pub(crate) trait Queue: Sync {
     fn acknowledge(&self) -> Result<(), Error>;
     /// Adds known faults, or replaces those of the same signature.
     fn publish(&self, faults: Vec<KnownFault>) -> Result<(), Error>;
-    /// The crews that are alive.
-    fn rosters(&self) -> Result<Vec<Roster>, Error>;
-    /// Tells the crews to stop.
+    /// The runners that are alive.
+    fn statuses(&self) -> Result<Vec<RunnerStatus>, Error>;
+    /// Tells the runners to stop.
     fn close(&self) -> Result<(), Error>;
 
-    // A crew's side.
+    // A runner's side.
 
-    /// Says that this crew is alive, and asks whether it is still wanted.
-    fn attend(&self, roster: Roster) -> Result<Phase, Error>;
-    /// Takes a job from the first of these lanes that has one.
-    fn lease(&self, lanes: &[LaneId]) -> Result<Option<Job>, Error>;
-    /// Sends a report. One that settles a job ends the lease on it in the same step.
+    /// Says that this runner is alive, and asks whether it is still wanted.
+    fn heartbeat(&self, status: RunnerStatus) -> Result<Phase, Error>;
+    /// Takes a job from the first of these targets that has one.
+    fn lease(&self, targets: &[TargetKey]) -> Result<Option<Job>, Error>;
+    /// Sends a report. One that completes a job ends the lease on it in the same step.
     fn post(&self, report: Report) -> Result<(), Error>;
     fn known_faults(&self) -> Result<Vec<KnownFault>, Error>;
-    /// Says that this crew has sent its last report.
+    /// Says that this runner has sent its last report.
     fn leave(&self) -> Result<(), Error>;
 }
 
@@ -54,7 +54,7 @@ pub(crate) trait Queue: Sync {
 pub(crate) struct Pace {
     /// How long a job should take.
     pub job: Duration,
-    /// How often a crew attends, and how long one that found no job waits.
+    /// How often a runner sends a heartbeat, and how long one that found no job waits.
     pub heartbeat: Duration,
 }
 
@@ -64,12 +64,12 @@ pub(crate) enum Phase {
     Over,
 }
 
-/// What a crew can do just now.
+/// What a runner can do just now.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Roster {
+pub(crate) struct RunnerStatus {
     pub slots: usize,
-    /// Its lanes that are not being rested.
-    pub ready: BTreeSet<LaneId>,
+    /// Its targets that are not being rested.
+    pub ready: BTreeSet<TargetKey>,
     /// Failures that it is triaging, or could be.
     pub backlog: usize,
 }
@@ -80,20 +80,20 @@ pub(crate) enum Report {
     Joined(Vec<Offer>),
     /// `tally.cases` says how far the job got. Without a job, it is the tally of a triage.
     Worked {
-        lane: LaneId,
+        target: TargetKey,
         job: Option<JobId>,
         tally: Box<Tally>,
         usage: Usage,
     },
     Found {
-        lane: LaneId,
+        target: TargetKey,
         profile: Option<Profile>,
         finding: Box<Finding>,
     },
     Checked(Box<Checked>),
-    Specimen(Box<Specimen>),
+    KeptCase(Box<KeptCase>),
     Rested {
-        lane: LaneId,
+        target: TargetKey,
         reason: String,
         length: Duration,
     },
@@ -113,16 +113,16 @@ pub(crate) struct Checked {
 
 /// A case that is no finding, but worth a look.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Specimen {
+pub(crate) struct KeptCase {
     pub route: Route,
     /// Absent if it could not be made.
     pub case: Option<Case>,
-    pub interest: Interest,
+    pub why: WhyKept,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Interest {
+pub(crate) enum WhyKept {
     /// The lab itself may be wrong about it, for this reason.
     Suspect(String),
     /// It compiled far slower than its size predicts.

@@ -1,7 +1,7 @@
 //! The SQLite file in a campaign's folder, on one machine or many. It is the only record that
-//! counts: every other file in the folder can be made again from it, specimens apart.
+//! counts: every other file in the folder can be made again from it, kept cases apart.
 
-mod ledger;
+mod records;
 mod schema;
 #[cfg(test)]
 mod tests;
@@ -16,10 +16,10 @@ use serde_json::{from_str, to_string};
 use warpsmith_gen::config::GENERATOR_VERSION;
 use warpsmith_oracle::{Finding, FindingId};
 
-pub(crate) use ledger::{Baseline, Entry, Ledger};
+pub(crate) use records::{Baseline, Entry, Records};
 
-use crate::findings::Marked;
-use crate::job::LaneId;
+use crate::job::TargetKey;
+use crate::mark::Marked;
 use crate::{Description, Error, LAB_VERSION};
 
 const FILE: &str = "campaign.sqlite";
@@ -51,27 +51,27 @@ impl Store {
         Ok(Store { db })
     }
 
-    pub fn load(&self) -> Result<Ledger, Error> {
+    pub fn load(&self) -> Result<Records, Error> {
         let _snapshot = self.db.unchecked_transaction()?;
-        Ok(Ledger {
+        Ok(Records {
             totals: self.documents("SELECT state FROM campaign")?.pop().unwrap_or_default(),
-            lanes: self.documents("SELECT json_array(id, json(state)) FROM lanes")?.into_iter().collect(),
+            targets: self.documents("SELECT json_array(id, json(state)) FROM lanes")?.into_iter().collect(),
             findings: self.documents("SELECT entry FROM findings ORDER BY number")?,
         })
     }
 
-    /// Saves the totals and these lanes, in one step.
+    /// Saves the totals and these targets, in one step.
     pub fn save<'a>(
         &self,
-        ledger: &Ledger,
-        lanes: impl IntoIterator<Item = &'a LaneId>,
+        records: &Records,
+        targets: impl IntoIterator<Item = &'a TargetKey>,
     ) -> Result<(), Error> {
         let change = self.db.unchecked_transaction()?;
-        change.execute("REPLACE INTO campaign VALUES (1, ?1)", [to_string(&ledger.totals)?])?;
-        for id in lanes {
+        change.execute("REPLACE INTO campaign VALUES (1, ?1)", [to_string(&records.totals)?])?;
+        for id in targets {
             change.execute(
                 "REPLACE INTO lanes VALUES (?1, ?2)",
-                [id.as_str(), &to_string(&ledger.lanes[id])?],
+                [id.as_str(), &to_string(&records.targets[id])?],
             )?;
         }
         Ok(change.commit()?)

@@ -1,8 +1,8 @@
 //! The store: what it keeps, and what a full disk does to it.
 
 use super::*;
-use crate::fixtures::{finding, lane_id, offer};
-use crate::plan::Lane;
+use crate::fixtures::{finding, key, offer};
+use crate::plan::TargetState;
 use crate::{Mark, findings};
 
 fn store_with(dir: &Path, frames: &[&str]) -> Store {
@@ -17,17 +17,17 @@ fn store_with(dir: &Path, frames: &[&str]) -> Store {
 fn a_full_disk_refuses_the_change_and_loses_nothing() {
     let dir = tempfile::tempdir().unwrap();
     let store = store_with(dir.path(), &["first"]);
-    let mut ledger = store.load().unwrap();
-    ledger.totals.seed = 5;
-    store.save(&ledger, []).unwrap();
+    let mut records = store.load().unwrap();
+    records.totals.seed = 5;
+    store.save(&records, []).unwrap();
     // SQLite treats this limit just as it does ENOSPC.
     store.db.query_row("PRAGMA max_page_count = 1", [], |_| Ok(())).unwrap();
-    ledger.totals.seed = 6;
-    ledger.lanes.insert(lane_id("a"), Lane::new("a".repeat(100_000), offer("a")));
-    let complaint = store.save(&ledger, ledger.lanes.keys()).unwrap_err().to_string();
+    records.totals.seed = 6;
+    records.targets.insert(key("a"), TargetState::new("a".repeat(100_000), offer("a")));
+    let complaint = store.save(&records, records.targets.keys()).unwrap_err().to_string();
     assert!(complaint.ends_with("disk is full"), "{complaint}");
     let after = Store::open(dir.path()).unwrap().load().unwrap();
-    assert_eq!((after.totals.seed, after.lanes.len(), after.findings.len()), (5, 0, 1));
+    assert_eq!((after.totals.seed, after.targets.len(), after.findings.len()), (5, 0, 1));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use warpsmith_gen::Profile;
 use warpsmith_oracle::triage::{ALLOWANCE, Failure};
 use warpsmith_oracle::{Outcome, Verdict, diagnostic};
 
-use crate::job::LaneId;
+use crate::job::TargetKey;
 
 const MOST_WAITING: usize = 48;
 const MOST_ALIKE: usize = 2;
@@ -19,8 +19,8 @@ const MOST_SYMPTOMS: usize = 10_000;
 const COMPILES: u32 = 50;
 
 pub(super) struct Waiting {
-    pub lane: LaneId,
-    /// The lane's claim on the time, which holds for triage too.
+    pub target: TargetKey,
+    /// The target's claim on the time, which holds for triage too.
     share: f64,
     pub profile: Option<Profile>,
     pub failure: Failure,
@@ -49,7 +49,7 @@ pub(super) struct Backlog {
 }
 
 impl Waiting {
-    pub fn new(lane: LaneId, share: f64, profile: Option<Profile>, failure: Failure) -> Waiting {
+    pub fn new(target: TargetKey, share: f64, profile: Option<Profile>, failure: Failure) -> Waiting {
         let Failure { case, attempt, verdict, program } = &failure;
         let hint = match (&attempt.outcome, &case.launch.label) {
             (Outcome::Crashed { cause, frames, .. }, _) => {
@@ -67,14 +67,14 @@ impl Waiting {
         let bodies = program.as_ref().map_or(1, |program| program.bodies.len().max(1));
         let compile: Duration = attempt.timings.iter().map(|timing| timing.cpu).sum();
         let cost = (compile * COMPILES / bodies as u32).min(ALLOWANCE);
-        Waiting { lane, share, profile, failure, symptom, cost }
+        Waiting { target, share, profile, failure, symptom, cost }
     }
 }
 
 impl Backlog {
     /// Failures in triage, and those that wait and are `eligible`.
-    pub fn size(&self, eligible: impl Fn(&LaneId) -> bool) -> usize {
-        self.busy.len() + self.waiting.iter().filter(|waiting| eligible(&waiting.lane)).count()
+    pub fn size(&self, eligible: impl Fn(&TargetKey) -> bool) -> usize {
+        self.busy.len() + self.waiting.iter().filter(|waiting| eligible(&waiting.target)).count()
     }
 
     pub fn in_triage(&self) -> usize {
@@ -99,10 +99,10 @@ impl Backlog {
 
     /// Takes the most promising failure that looks `affordable`. Its family is busy until
     /// [`Backlog::release`].
-    pub fn take(&mut self, affordable: Duration, eligible: impl Fn(&LaneId) -> bool) -> Option<Waiting> {
+    pub fn take(&mut self, affordable: Duration, eligible: impl Fn(&TargetKey) -> bool) -> Option<Waiting> {
         let newest_first = self.waiting.iter().enumerate().rev().filter(|(_, it)| it.cost <= affordable);
         let free =
-            newest_first.filter(|(_, it)| eligible(&it.lane) && !self.busy.contains(&it.symptom.family));
+            newest_first.filter(|(_, it)| eligible(&it.target) && !self.busy.contains(&it.symptom.family));
         let (at, _) = free.min_by_key(|(_, it)| self.staleness(it))?;
         let taken = self.waiting.remove(at);
         self.claim(&taken.symptom).then_some(taken)
@@ -136,12 +136,12 @@ mod tests {
     use warpsmith_oracle::outcome::Timing;
 
     use super::*;
-    use crate::fixtures::{case, crash, lane_id};
+    use crate::fixtures::{case, crash, key};
 
     fn waiting(target: &str, frame: &str) -> Waiting {
         let failure =
             Failure { case: case(), program: None, attempt: crash(target, frame), verdict: Verdict::Crash };
-        Waiting::new(lane_id(target), 1.0, None, failure)
+        Waiting::new(key(target), 1.0, None, failure)
     }
 
     #[test]
@@ -158,10 +158,10 @@ mod tests {
     fn a_quick_reduction_goes_first_and_a_slow_one_waits_until_it_can_be_afforded() {
         let mut backlog = Backlog::default();
         for (target, millis) in [("rusticl-22.3", 10), ("pocl-3.1", 2000), ("oclgrind-21.10", 100)] {
-            let Waiting { lane, mut failure, .. } = waiting(target, "frame");
+            let Waiting { target, mut failure, .. } = waiting(target, "frame");
             let (target, cpu) = (failure.attempt.target.clone(), Duration::from_millis(millis));
             failure.attempt.timings.push(Timing { target, stage: Stage::Build, wall: cpu, cpu });
-            backlog.add(Waiting::new(lane, 1.0, None, failure));
+            backlog.add(Waiting::new(target, 1.0, None, failure));
         }
         let mut next = |seconds| Some(backlog.take(Duration::from_secs(seconds), |_| true)?.symptom.family);
         let taken = [10, 10, 10, 60].map(|seconds| next(seconds).unwrap_or_default());

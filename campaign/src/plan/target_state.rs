@@ -11,13 +11,14 @@ use crate::job::{Job, JobId, Offer, Work};
 use crate::tally::Tally;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Lane {
-    /// The target's id; or the lane's, if an earlier build of the target has taken that.
+pub(crate) struct TargetState {
+    /// The target's id; or its key, if an earlier build of the target has taken that.
     pub name: String,
-    pub target: TargetInfo,
+    #[serde(rename = "target")]
+    pub info: TargetInfo,
     pub hosts: BTreeSet<String>,
     pub profiles: Vec<Profile>,
-    /// Jobs that have been offered and not settled.
+    /// Jobs that have been offered and not completed.
     pub open: Vec<Job>,
     /// Work that was handed back or withdrawn. It goes out again before any other.
     pub returned: VecDeque<Work>,
@@ -37,12 +38,12 @@ pub(crate) struct Cursor {
     pub findings: usize,
 }
 
-impl Lane {
-    pub fn new(name: String, Offer { target, profiles }: Offer) -> Lane {
-        Lane {
+impl TargetState {
+    pub fn new(name: String, Offer { target, profiles }: Offer) -> TargetState {
+        TargetState {
             name,
             hosts: [target.host.clone()].into(),
-            target,
+            info: target,
             profiles,
             open: Vec::new(),
             returned: VecDeque::new(),
@@ -60,7 +61,7 @@ impl Lane {
     }
 
     /// Counts a job's tally, unless the job was counted before or withdrawn.
-    pub fn settle(&mut self, id: JobId, tally: Tally) {
+    pub fn complete(&mut self, id: JobId, tally: Tally) {
         let Some(at) = self.open.iter().position(|job| job.id == id) else { return };
         if let Work::Cases(mut batch) = self.open.remove(at).work
             && let Some(rest) = batch.split_off(tally.cases)

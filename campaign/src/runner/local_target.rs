@@ -1,4 +1,4 @@
-//! A lane as a crew sees it: the routes that end at its target, and how the target has behaved.
+//! A target as a runner sees it: the routes that end at it, and how it has behaved.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -10,15 +10,15 @@ use warpsmith_oracle::{Lab, Route, TargetInfo};
 
 use super::health::Health;
 use super::speed::Speed;
-use crate::job::{LaneId, Offer};
+use crate::job::{Offer, TargetKey};
 use crate::threads::lock;
 
 /// The front end that costs least and knows most. Half of a Vulkan driver's cases go through it.
 const MAIN_FRONT_END: &str = "shaderc";
 
-pub(crate) struct Station {
-    pub lane: LaneId,
-    pub target: TargetInfo,
+pub(crate) struct LocalTarget {
+    pub key: TargetKey,
+    pub info: TargetInfo,
     /// At least one.
     routes: Vec<(Route, Capabilities)>,
     pub(super) health: Mutex<Health>,
@@ -27,18 +27,18 @@ pub(crate) struct Station {
     pub(super) comparison_credit: Mutex<f64>,
 }
 
-impl Station {
+impl LocalTarget {
     /// One for each target that `prefixes` name, or for all if there are none. A front end that is
     /// in the lab only to feed a driver gets none.
-    pub fn all(lab: &Lab, prefixes: &[String]) -> Vec<Station> {
+    pub fn all(lab: &Lab, prefixes: &[String]) -> Vec<LocalTarget> {
         let named = |target: &&TargetInfo| {
             prefixes.is_empty() || prefixes.iter().any(|prefix| target.id.as_str().starts_with(prefix))
         };
-        let stations = lab.targets().iter().filter(named).map(|target| Station::new(lab, target));
-        stations.filter(|station| !station.routes.is_empty()).collect()
+        let locals = lab.targets().iter().filter(named).map(|target| LocalTarget::new(lab, target));
+        locals.filter(|local| !local.routes.is_empty()).collect()
     }
 
-    fn new(lab: &Lab, target: &TargetInfo) -> Station {
+    fn new(lab: &Lab, target: &TargetInfo) -> LocalTarget {
         let mut routes = lab.routes(target.api.language());
         for route in &mut routes {
             if let Route::Glsl { front_end, driver, .. } = route
@@ -50,9 +50,9 @@ impl Station {
         routes.retain(|route| *route.last() == target.id);
         routes.sort();
         routes.dedup();
-        Station {
-            lane: LaneId::of(target),
-            target: target.clone(),
+        LocalTarget {
+            key: TargetKey::of(target),
+            info: target.clone(),
             routes: routes.into_iter().map(|route| (route.clone(), lab.capabilities(&route))).collect(),
             health: Mutex::default(),
             speed: Mutex::default(),
@@ -63,7 +63,7 @@ impl Station {
     pub fn offer(&self) -> Offer {
         let profiles =
             Profile::ALL.into_iter().filter(|&profile| self.suited(Some(profile)).next().is_some());
-        Offer { target: self.target.clone(), profiles: profiles.collect() }
+        Offer { target: self.info.clone(), profiles: profiles.collect() }
     }
 
     pub fn is_ready(&self) -> bool {
@@ -103,7 +103,7 @@ impl Station {
     }
 
     fn suited(&self, profile: Option<Profile>) -> impl Iterator<Item = &(Route, Capabilities)> {
-        let language = self.target.api.language();
+        let language = self.info.api.language();
         self.routes
             .iter()
             .filter(move |(_, able)| profile.is_none_or(|profile| profile.suits(language, able)))

@@ -8,15 +8,15 @@ use warpsmith_gen::Language;
 use warpsmith_oracle::triage::KnownFault;
 use warpsmith_oracle::{Finding, FindingId, TargetId};
 
-use crate::job::LaneId;
-use crate::plan::{Lane, Terms};
-use crate::specimens::Specimens;
+use crate::job::TargetKey;
+use crate::kept_cases::KeptCases;
+use crate::plan::{PlanSettings, TargetState};
 use crate::tally::{Tally, Usage};
 
 #[derive(Default)]
-pub(crate) struct Ledger {
+pub(crate) struct Records {
     pub totals: Totals,
-    pub lanes: BTreeMap<LaneId, Lane>,
+    pub targets: BTreeMap<TargetKey, TargetState>,
     /// In the order found.
     pub findings: Vec<Entry>,
 }
@@ -27,14 +27,17 @@ pub(crate) struct Totals {
     /// Tells this campaign from others that use the same database.
     pub identity: String,
     pub seed: u64,
-    pub terms: Option<Terms>,
+    #[serde(rename = "terms")]
+    pub settings: Option<PlanSettings>,
     pub elapsed: Duration,
     /// The last `--for`, and how much of it is left.
-    pub stretch: Option<(Duration, Duration)>,
+    #[serde(rename = "stretch")]
+    pub time_limit: Option<(Duration, Duration)>,
     pub usage: Usage,
     /// Of the coordinator's process, in bytes.
     pub peak_memory: u64,
-    pub specimens: Specimens,
+    #[serde(rename = "specimens")]
+    pub kept_cases: KeptCases,
 }
 
 /// What is kept in memory of a finding. The store has the whole.
@@ -65,15 +68,15 @@ pub(crate) struct Baseline {
     pub titles: BTreeMap<FindingId, String>,
 }
 
-impl Ledger {
+impl Records {
     pub fn cases(&self) -> u64 {
-        self.lanes.values().map(|lane| lane.tally.cases).sum()
+        self.targets.values().map(|target| target.tally.cases).sum()
     }
 
-    /// The sum of the lanes' tallies.
+    /// The sum of the targets' tallies.
     pub fn tally(&self) -> Tally {
         let mut sum = Tally::default();
-        self.lanes.values().for_each(|lane| sum.add(lane.tally.clone()));
+        self.targets.values().for_each(|target| sum.add(target.tally.clone()));
         sum
     }
 
@@ -83,7 +86,7 @@ impl Ledger {
 
     /// How many failures were shown to be this fault.
     pub fn hits(&self, id: &FindingId) -> u64 {
-        self.lanes.values().filter_map(|lane| lane.tally.hits.get(id)).sum::<u64>().max(1)
+        self.targets.values().filter_map(|target| target.tally.hits.get(id)).sum::<u64>().max(1)
     }
 }
 
@@ -91,7 +94,7 @@ impl Totals {
     /// How long a run that is given this `--for` should last: what a run that was cut short left
     /// of it, and otherwise the whole.
     pub fn time_to_run(&self, length: Duration) -> Duration {
-        match self.stretch {
+        match self.time_limit {
             Some((earlier, left)) if earlier == length && !left.is_zero() => left,
             _ => length,
         }
@@ -116,9 +119,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_stretch_that_was_cut_short_is_continued() {
+    fn only_a_time_limit_that_was_cut_short_is_continued() {
         let [none, three, eight] = [0, 3, 8].map(Duration::from_secs);
-        let after = |stretch| Totals { stretch: Some(stretch), ..Totals::default() };
+        let after = |time_limit| Totals { time_limit: Some(time_limit), ..Totals::default() };
         assert_eq!(after((eight, three)).time_to_run(eight), three);
         assert_eq!(after((eight, none)).time_to_run(eight), eight);
         assert_eq!(after((eight, eight)).time_to_run(three), three);

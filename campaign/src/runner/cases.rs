@@ -10,7 +10,7 @@ use warpsmith_gen::mutate::mutate_any;
 use warpsmith_gen::{Case, Config, Construct, Profile, Program, generate};
 use warpsmith_oracle::{Api, Route};
 
-use super::station::Station;
+use super::local_target::LocalTarget;
 use crate::corpus::{Corpus, Input};
 use crate::job::{Batch, Source};
 
@@ -30,12 +30,12 @@ pub(super) struct Made {
     pub exercised: BTreeSet<Construct>,
 }
 
-/// `None` if this crew has no route that suits the batch, or lacks its input.
-pub(super) fn make(station: &Station, batch: &Batch, seed: u64, corpus: &Corpus) -> Option<Made> {
+/// `None` if this runner has no route that suits the batch, or lacks its input.
+pub(super) fn make(local: &LocalTarget, batch: &Batch, seed: u64, corpus: &Corpus) -> Option<Made> {
     let bytes = bytes_of_seed(seed);
     // The generator reads from the front, so the second half is as good as independent of it.
     let mut dice = Unstructured::new(&bytes[bytes.len() / 2..]);
-    let (route, capabilities) = station.sample_route(batch.config.profile, &mut dice)?;
+    let (route, capabilities) = local.sample_route(batch.config.profile, &mut dice)?;
     let mut config = batch.config.clone();
     config.capabilities = capabilities.clone();
     let also_avoid = route.front_end().and_then(|front_end| batch.front_ends_avoid.get(front_end));
@@ -47,7 +47,7 @@ pub(super) fn make(station: &Station, batch: &Batch, seed: u64, corpus: &Corpus)
     if config.profile == Some(Profile::Mutants) {
         let mut mutants = (0..TRIES).filter_map(|_| mutant(&bytes, &config, corpus, &mut dice));
         // Only a valid shader gets past the front end to a Vulkan driver.
-        if let Some(case) = mutants.find(|case| station.target.api != Api::Vulkan || is_known_valid(case)) {
+        if let Some(case) = mutants.find(|case| local.info.api != Api::Vulkan || is_known_valid(case)) {
             return Some(of_mutant(route, case));
         }
     }

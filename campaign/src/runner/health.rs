@@ -31,7 +31,7 @@ impl Health {
     }
 
     /// Why the target died last, if rests of every length have not helped it.
-    pub fn hopeless(&self) -> Option<&str> {
+    pub fn given_up(&self) -> Option<&str> {
         self.rest.as_ref().filter(|_| self.rests > DOUBLINGS).map(|(_, rest)| rest.reason.as_str())
     }
 
@@ -92,12 +92,12 @@ mod tests {
         let (mut health, mut now) = (Health::default(), Instant::now());
         assert_eq!(deaths_until_rest(&mut health, now), (DEATHS_IN_A_ROW, FIRST_REST));
         for doublings in 0..DOUBLINGS {
-            assert!(health.is_resting(now) && health.hopeless().is_none());
+            assert!(health.is_resting(now) && health.given_up().is_none());
             now += FIRST_REST * (1 << doublings);
             assert!(!health.is_resting(now));
             assert_eq!(deaths_until_rest(&mut health, now), (DEATHS_ON_TRIAL, FIRST_REST * (2 << doublings)));
         }
-        assert!(health.hopeless().is_some_and(|reason| reason.ends_with("a time-out at run")));
+        assert!(health.given_up().is_some_and(|reason| reason.ends_with("a time-out at run")));
         now += FIRST_REST * (1 << DOUBLINGS);
         health.note(&Outcome::Accepted, now);
         assert_eq!(deaths_until_rest(&mut health, now), (DEATHS_IN_A_ROW, FIRST_REST));

@@ -1,4 +1,4 @@
-//! A charter is what a worker reads once, on joining: which campaign is running, whether this
+//! A manifest is what a worker reads once, on joining: which campaign is running, whether this
 //! release can take part, and the corpus.
 
 use std::time::Duration;
@@ -9,13 +9,13 @@ use sha2::{Digest, Sha256};
 use warpsmith_gen::config::GENERATOR_VERSION;
 
 use super::QUEUE_SCHEMA;
-use super::link::{Link, Trouble};
-use super::vet::is_self_contained;
+use super::link::{CallError, Link};
+use super::self_contained::is_self_contained;
 use crate::corpus::Corpus;
 use crate::tuning::Tuning;
 use crate::{Error, Event, LAB_VERSION};
 
-/// Changes with the form of the charter, the jobs or the reports.
+/// Changes with the form of the manifest, the jobs or the reports.
 const PROTOCOL: i64 = 1;
 
 /// Every release reads the table `campaigns`, if only to refuse, so it may only gain columns.
@@ -30,7 +30,7 @@ const TABLES: &str = "
 ";
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Charter {
+pub(crate) struct Manifest {
     pub identity: String,
     /// How long a worker may be silent before its jobs go to others.
     pub lease: Duration,
@@ -38,27 +38,27 @@ pub(crate) struct Charter {
     pub corpus: Corpus,
 }
 
-/// A campaign under one charter and one generator. Its jobs go only to workers that have read it.
+/// A campaign under one manifest and one generator. Its jobs go only to workers that have read it.
 #[derive(Clone)]
-pub(super) struct Edition {
+pub(super) struct Revision {
     pub identity: String,
     pub digest: String,
     pub lease: Duration,
 }
 
-impl Charter {
+impl Manifest {
     /// Makes this the database's running campaign, unless another is alive.
-    pub(super) fn proclaim(mut self, link: &Link) -> Result<Edition, Error> {
+    pub(super) fn publish(mut self, link: &Link) -> Result<Revision, Error> {
         self.drop_dependent_kernels(link);
         let body = serde_json::to_vec(&self)?;
         let digest = hex::encode(
             Sha256::new_with_prefix(format!("{PROTOCOL} {GENERATOR_VERSION}")).chain_update(&body).finalize(),
         );
-        let proclaimed = link.call(async || {
+        let published = link.call(async || {
             let queue = WorkerUtils::new(&link.pool, QUEUE_SCHEMA);
             queue.migrate().await.map_err(|error| {
                 let cause = std::error::Error::source(&error).and_then(|cause| cause.downcast_ref());
-                cause.map_or_else(|| Trouble::Lasting(error.to_string()), Trouble::of)
+                cause.map_or_else(|| CallError::Permanent(error.to_string()), CallError::of)
             })?;
             let mut change = link.pool.begin().await?;
             sqlx::raw_sql(TABLES).execute(&mut *change).await?;
@@ -81,13 +81,13 @@ impl Charter {
             change.commit().await?;
             Ok(true)
         })?;
-        proclaimed
-            .then_some(Edition { identity: self.identity, digest, lease: self.lease })
+        published
+            .then_some(Revision { identity: self.identity, digest, lease: self.lease })
             .ok_or(Error::DatabaseInUse)
     }
 
     /// The running campaign's, if there is one.
-    pub(super) fn read(link: &Link) -> Result<Option<(Charter, Edition)>, Error> {
+    pub(super) fn read(link: &Link) -> Result<Option<(Manifest, Revision)>, Error> {
         let row: Option<(String, i64, i64, String, Vec<u8>)> = link.call(async || {
             let set_up = sqlx::query_scalar("SELECT to_regclass('warpsmith.campaigns') IS NOT NULL");
             let set_up: bool = set_up.fetch_one(&link.pool).await?;
@@ -105,10 +105,10 @@ impl Charter {
                 ours: format!("{LAB_VERSION} (generator {GENERATOR_VERSION}, protocol {PROTOCOL})"),
             });
         }
-        let mut charter: Charter = serde_json::from_slice(&body)?;
-        charter.drop_dependent_kernels(link);
-        let edition = Edition { identity: charter.identity.clone(), digest, lease: charter.lease };
-        Ok(Some((charter, edition)))
+        let mut manifest: Manifest = serde_json::from_slice(&body)?;
+        manifest.drop_dependent_kernels(link);
+        let revision = Revision { identity: manifest.identity.clone(), digest, lease: manifest.lease };
+        Ok(Some((manifest, revision)))
     }
 
     fn drop_dependent_kernels(&mut self, link: &Link) {

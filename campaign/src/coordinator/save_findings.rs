@@ -1,5 +1,5 @@
 //! The findings' part of the records. A finding is saved the moment that it arrives, under the id
-//! of its signature, so two crews that reduce one fault at once make one finding.
+//! of its signature, so two runners that reduce one fault at once make one finding.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -9,9 +9,9 @@ use warpsmith_oracle::{Api, Finding, FindingId, TargetId, TargetInfo};
 use warpsmith_reports::repro;
 
 use crate::job::CrossCheck;
-use crate::plan::{Knowledge, Lane};
+use crate::plan::{Knowledge, TargetState};
 use crate::queue::Checked;
-use crate::store::{Entry, Ledger, Store};
+use crate::store::{Entry, Records, Store};
 use crate::{Error, folder};
 
 /// What a report did to the findings, with the place of the one that it touched.
@@ -22,15 +22,15 @@ pub(super) enum Change {
     None,
 }
 
-pub(super) fn add(store: &Store, ledger: &mut Ledger, finding: Finding) -> Result<Change, Error> {
+pub(super) fn add(store: &Store, records: &mut Records, finding: Finding) -> Result<Change, Error> {
     let id = finding.id();
-    if !ledger.findings.iter().any(|entry| entry.id == id) {
-        let entry = Entry::new(&finding, ledger.now());
+    if !records.findings.iter().any(|entry| entry.id == id) {
+        let entry = Entry::new(&finding, records.now());
         store.put_finding(&entry, &finding)?;
-        ledger.findings.push(entry);
-        return Ok(Change::Added(ledger.findings.len() - 1));
+        records.findings.push(entry);
+        return Ok(Change::Added(records.findings.len() - 1));
     }
-    amend(store, ledger, &id, |known| {
+    amend(store, records, &id, |known| {
         add_targets(
             known,
             finding.targets.into_iter().filter(|target| finding.culprits.contains(&target.id)),
@@ -41,8 +41,8 @@ pub(super) fn add(store: &Store, ledger: &mut Ledger, finding: Finding) -> Resul
     })
 }
 
-pub(super) fn add_check(store: &Store, ledger: &mut Ledger, checked: Checked) -> Result<Change, Error> {
-    amend(store, ledger, &checked.finding, |known| {
+pub(super) fn add_check(store: &Store, records: &mut Records, checked: Checked) -> Result<Change, Error> {
+    amend(store, records, &checked.finding, |known| {
         if known.others.iter().any(|(attempt, _)| attempt.route == checked.attempt.route) {
             return false;
         }
@@ -56,17 +56,17 @@ pub(super) fn add_check(store: &Store, ledger: &mut Ledger, checked: Checked) ->
 /// Saves what `edit` does to a known finding, if it says that it did something.
 fn amend(
     store: &Store,
-    ledger: &mut Ledger,
+    records: &mut Records,
     id: &FindingId,
     edit: impl FnOnce(&mut Finding) -> bool,
 ) -> Result<Change, Error> {
-    let Some(at) = ledger.findings.iter().position(|entry| entry.id == *id) else { return Ok(Change::None) };
+    let Some(at) = records.findings.iter().position(|entry| entry.id == *id) else { return Ok(Change::None) };
     let mut finding = store.finding(id)?;
     if !edit(&mut finding) {
         return Ok(Change::None);
     }
-    ledger.findings[at] = Entry::new(&finding, ledger.findings[at].first_seen);
-    store.put_finding(&ledger.findings[at], &finding)?;
+    records.findings[at] = Entry::new(&finding, records.findings[at].first_seen);
+    store.put_finding(&records.findings[at], &finding)?;
     Ok(Change::Amended(at))
 }
 
@@ -85,8 +85,8 @@ pub(super) fn export(store: &Store, dir: &Path, id: &FindingId) -> Result<(), Er
 }
 
 /// Writes the repro folders that an earlier run left unwritten, or that have gone.
-pub(super) fn export_missing(store: &Store, dir: &Path, ledger: &Ledger) -> Result<(), Error> {
-    let ids = ledger.findings.iter().map(|entry| entry.id.clone());
+pub(super) fn export_missing(store: &Store, dir: &Path, records: &Records) -> Result<(), Error> {
+    let ids = records.findings.iter().map(|entry| entry.id.clone());
     let mut missing: BTreeSet<_> = ids.filter(|id| !dir.join(folder::repro_folder(id)).is_dir()).collect();
     missing.extend(store.unexported()?);
     missing.iter().try_for_each(|id| export(store, dir, id))
@@ -110,12 +110,12 @@ impl Knowledge for Known<'_> {
         avoid
     }
 
-    fn next_cross_check(&self, lane: &mut Lane) -> Result<Option<CrossCheck>, Error> {
-        while let Some(entry) = self.entries.get(lane.cursor.findings) {
-            lane.cursor.findings += 1;
-            if entry.language == lane.target.api.language()
+    fn next_cross_check(&self, target: &mut TargetState) -> Result<Option<CrossCheck>, Error> {
+        while let Some(entry) = self.entries.get(target.cursor.findings) {
+            target.cursor.findings += 1;
+            if entry.language == target.info.api.language()
                 && entry.fault.signature.verdict.blames()
-                && !entry.tried_on.contains(&lane.target.id)
+                && !entry.tried_on.contains(&target.info.id)
             {
                 let Finding { signature, case, failure, .. } = self.store.finding(&entry.id)?;
                 return Ok(Some(CrossCheck { signature, case, route: failure.route }));

@@ -6,25 +6,25 @@ use warpsmith_oracle::triage::Failure;
 use warpsmith_oracle::{Api, Outcome, Route, Verdict};
 
 use super::backlog::Waiting;
-use super::{Crew, Station};
+use super::{LocalTarget, Runner};
 use crate::Error;
 use crate::job::CrossCheck;
 use crate::queue::{Checked, Report};
 use crate::tally::Tally;
 
-impl Crew<'_> {
+impl Runner<'_> {
     pub(super) fn cross_check(
         &self,
-        station: &Station,
+        local: &LocalTarget,
         check: &CrossCheck,
         tally: &mut Tally,
     ) -> Result<(), Error> {
         let CrossCheck { signature, case, .. } = check;
         // A kernel that hung one device would hang the next, and teach nothing that is worth that.
-        if station.target.hardware && signature.verdict == Verdict::Hang {
+        if local.info.hardware && signature.verdict == Verdict::Hang {
             return Ok(());
         }
-        let route = self.route_for(station, check);
+        let route = self.route_for(local, check);
         let mut attempt = self.lab.attempt(&route, case)?;
         if judge_one(case, &attempt).blames() {
             attempt = self.lab.attempt_fresh(&route, case)?;
@@ -33,16 +33,13 @@ impl Crew<'_> {
             return Ok(());
         }
         let verdict = judge_one(case, &attempt);
-        let another_version = station.target.id.family() == signature.family;
+        let another_version = local.info.id.family() == signature.family;
         let same_fault = verdict == signature.verdict
-            && (attempt.target == station.target.id || verdict == Verdict::WrongValue);
-        let culprit = (another_version && same_fault).then(|| station.target.id.clone());
+            && (attempt.target == local.info.id || verdict == Verdict::WrongValue);
+        let culprit = (another_version && same_fault).then(|| local.info.id.clone());
         if verdict.blames() && culprit.is_none() {
             let failure = Failure { case: case.clone(), program: None, attempt: attempt.clone(), verdict };
-            self.defer(
-                Waiting::new(station.lane.clone(), self.tuning.share(&station.target), None, failure),
-                tally,
-            );
+            self.defer(Waiting::new(local.key.clone(), self.tuning.share(&local.info), None, failure), tally);
         }
         let on_route = route.front_end().into_iter().chain([route.last()]);
         let targets = on_route.filter_map(|id| self.lab.info(id)).cloned().collect();
@@ -55,12 +52,12 @@ impl Crew<'_> {
         })))
     }
 
-    /// The failing route with the station's target in its place. A front end keeps the driver, if
+    /// The failing route with this target in its place. A front end keeps the driver, if
     /// that is here, or a wrong value could not show.
-    fn route_for(&self, station: &Station, check: &CrossCheck) -> Route {
-        let mut route = station.route_like(&check.route).clone();
+    fn route_for(&self, local: &LocalTarget, check: &CrossCheck) -> Route {
+        let mut route = local.route_like(&check.route).clone();
         if let (Api::Glsl, Route::Glsl { driver, .. }, Route::Glsl { driver: Some(original), .. }) =
-            (station.target.api, &mut route, &check.route)
+            (local.info.api, &mut route, &check.route)
         {
             *driver = self
                 .lab

@@ -1,4 +1,4 @@
-//! Measures a crew's CPU time, and holds reduction to its share of it.
+//! Measures a runner's CPU time, and holds reduction to its share of it.
 
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ const HEAD_START: Duration = Duration::from_secs(5);
 const OPENING: Duration = Duration::from_secs(150);
 
 pub(super) struct Meter {
-    /// The process's CPU time before this crew.
+    /// The process's CPU time before this runner.
     before: Duration,
     pub cases: Duration,
     pub lab_in_triage: Duration,

@@ -1,4 +1,4 @@
-//! Takes a crew's failures through triage, on the machine that has the culprit, and reports what
+//! Takes a runner's failures through triage, on the machine that has the culprit, and reports what
 //! comes of each.
 
 use std::thread;
@@ -8,15 +8,15 @@ use warpsmith_gen::Case;
 use warpsmith_oracle::Route;
 use warpsmith_oracle::triage::{KnownFault, Triaged, triage};
 
-use super::Crew;
+use super::Runner;
 use super::backlog::Waiting;
-use crate::job::LaneId;
-use crate::queue::{Interest, Report, Specimen};
+use crate::job::TargetKey;
+use crate::queue::{KeptCase, Report, WhyKept};
 use crate::tally::Tally;
-use crate::threads::{NAP, lock, survive};
+use crate::threads::{NAP, catch_panic, lock};
 use crate::{Error, usage};
 
-impl Crew<'_> {
+impl Runner<'_> {
     /// Puts a failure in the backlog. One that is dropped for it is counted in `tally`.
     pub(super) fn defer(&self, waiting: Waiting, tally: &mut Tally) {
         tally.failures.untriaged += u64::from(lock(&self.backlog).add(waiting).is_some());
@@ -34,21 +34,21 @@ impl Crew<'_> {
         let taken = {
             let mut backlog = lock(&self.backlog);
             if backlog.in_triage() < at_once {
-                backlog.take(affordable, |lane| self.may_triage(lane))
+                backlog.take(affordable, |target| self.may_triage(target))
             } else {
                 None
             }
         };
         let Some(waiting) = taken else { return Ok(false) };
-        let (lane, mut tally) = (waiting.lane.clone(), Tally::default());
+        let (target, mut tally) = (waiting.target.clone(), Tally::default());
         let outcome = self.triage_claimed(waiting, &mut tally);
-        self.report_work(&lane, None, tally)?;
-        self.absorb(&lane, outcome).map(|()| true)
+        self.report_work(&target, None, tally)?;
+        self.rest_on_error(&target, outcome).map(|()| true)
     }
 
     /// What a resting CPU driver died of is worth knowing, but a resting GPU is left alone.
-    pub(super) fn may_triage(&self, lane: &LaneId) -> bool {
-        self.station(lane).is_some_and(|station| !station.target.hardware || station.is_ready())
+    pub(super) fn may_triage(&self, target: &TargetKey) -> bool {
+        self.local(target).is_some_and(|local| !local.info.hardware || local.is_ready())
     }
 
     fn triage_claimed(&self, waiting: Waiting, tally: &mut Tally) -> Result<(), Error> {
@@ -62,12 +62,12 @@ impl Crew<'_> {
     /// Returns the number of faults that were not known.
     fn triage(
         &self,
-        Waiting { lane, profile, failure, .. }: Waiting,
+        Waiting { target, profile, failure, .. }: Waiting,
         tally: &mut Tally,
     ) -> Result<usize, Error> {
         let known = self.known_faults()?;
         let (route, case) = (failure.attempt.route.clone(), failure.case.clone());
-        let results = survive(|| triage(self.lab, failure, &known))
+        let results = catch_panic(|| triage(self.lab, failure, &known))
             .unwrap_or_else(|panic| Ok(vec![Triaged::Suspect(format!("triage panicked: {panic}"))]))?;
         let mut new_faults = 0;
         for result in results {
@@ -78,7 +78,7 @@ impl Crew<'_> {
                     new_faults += usize::from(known.iter().all(|fault| fault.signature != finding.signature));
                     *tally.hits.entry(finding.id()).or_default() += 1;
                     lock(&self.unpublished).push(finding.as_ref().into());
-                    self.queue.post(Report::Found { lane: lane.clone(), profile, finding })?;
+                    self.queue.post(Report::Found { target: target.clone(), profile, finding })?;
                 }
                 Triaged::Duplicate(id) => *tally.hits.entry(id).or_default() += 1,
                 Triaged::Unconfirmed => tally.failures.unconfirmed += 1,
@@ -88,7 +88,7 @@ impl Crew<'_> {
         Ok(new_faults)
     }
 
-    /// The campaign's, and those of this crew that are still on their way there.
+    /// The campaign's, and those of this runner that are still on their way there.
     fn known_faults(&self) -> Result<Vec<KnownFault>, Error> {
         let mut known = self.queue.known_faults()?;
         let mut unpublished = lock(&self.unpublished);
@@ -109,10 +109,6 @@ impl Crew<'_> {
         tally: &mut Tally,
     ) -> Result<(), Error> {
         tally.failures.suspect += 1;
-        self.queue.post(Report::Specimen(Box::new(Specimen {
-            route,
-            case,
-            interest: Interest::Suspect(reason),
-        })))
+        self.queue.post(Report::KeptCase(Box::new(KeptCase { route, case, why: WhyKept::Suspect(reason) })))
     }
 }
