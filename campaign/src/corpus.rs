@@ -21,7 +21,7 @@ pub(crate) struct Corpus {
 }
 
 /// Bytes for the generator.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Input(#[serde(with = "hex")] pub Vec<u8>);
 
 impl Corpus {

@@ -1,6 +1,7 @@
 //! What a campaign is asked to do, as flags or as a TOML file whose keys are the flags' names.
 
-use std::fs;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,6 +10,8 @@ use warpsmith_gen::Profile;
 
 use crate::Error;
 use crate::tuning::Tuning;
+
+const MAX_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -40,13 +43,24 @@ pub struct Description {
     /// With a database: how long a worker may be silent before its jobs go to others.
     #[serde(with = "humantime_serde")]
     pub lease: Option<Duration>,
+    /// Makes no new case, and works through the failures that wait in the folder.
+    #[serde(skip_deserializing)]
+    pub triage_only: bool,
     pub(crate) tuning: Tuning,
 }
 
 impl Description {
     /// Reads a TOML file. Its paths are relative to the folder that it is in.
     pub fn read(path: &Path) -> Result<Description, Error> {
-        let text = fs::read_to_string(path).map_err(Error::reading(path))?;
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(Error::reading(path))?;
+        let refuse = |problem: &str| Error::Input { path: path.into(), problem: problem.into() };
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(refuse("a campaign's configuration may be at most 1 MiB"));
+        }
+        let text = String::from_utf8(bytes).map_err(|_| refuse("it is not UTF-8 text"))?;
         let mut description: Description = toml::from_str(&text).map_err(|error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             let problem = format!("line {}: {}", before.split('\n').count(), error.message());
@@ -78,7 +92,7 @@ mod tests {
     fn read(text: &str) -> Result<Description, Error> {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("night.toml");
-        fs::write(&path, text).unwrap();
+        std::fs::write(&path, text).unwrap();
         Description::read(&path)
     }
 
@@ -90,6 +104,14 @@ mod tests {
         assert_eq!(description.profile, Some(Profile::Float));
         assert!(description.baseline.is_some_and(|path| path.is_absolute() && path.ends_with("last")));
         assert_ne!(description.tuning, Tuning::default());
+    }
+
+    #[test]
+    fn a_file_without_end_is_refused() {
+        assert!(
+            Description::read(Path::new("/dev/zero")).unwrap_err().to_string().ends_with("at most 1 MiB")
+        );
+        assert!(read(&"#".repeat(MAX_BYTES as usize)).is_ok());
     }
 
     #[test]

@@ -60,6 +60,11 @@ pub enum Error {
     AllDead(String),
     #[error("cannot start a thread: {0}")]
     Thread(String),
+    #[error(
+        "{} {problem}: restore it from a copy, or start a campaign in another folder; the repro folders here still work",
+        path.display()
+    )]
+    StoreLost { path: PathBuf, problem: String },
 }
 
 impl Error {

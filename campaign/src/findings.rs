@@ -34,7 +34,7 @@ pub struct Listed {
 
 /// The findings of the campaign in `dir`, in the order found.
 pub fn findings(dir: &Path) -> Result<Vec<Listed>, Error> {
-    let store = Store::open(dir)?;
+    let store = Store::read(dir)?;
     let records = store.load()?;
     list(&store, &records, &records.findings)
 }
@@ -69,7 +69,7 @@ pub(crate) fn list(store: &Store, records: &Records, entries: &[Entry]) -> Resul
 /// What a later campaign takes from the one in `dir`. The marks include those that it inherited,
 /// so a fault that hides for a night keeps its mark.
 pub(crate) fn read_baseline(dir: &Path) -> Result<(Baseline, BTreeMap<FindingId, Marked>), Error> {
-    let store = Store::open(dir)?;
+    let store = Store::read(dir)?;
     let Records { targets, findings, .. } = store.load()?;
     let baseline = Baseline {
         name: folder::name(dir),

@@ -1,12 +1,14 @@
 //! Small values for the unit tests, which need no driver.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use warpsmith_gen::case::Origin;
-use warpsmith_gen::{Capabilities, Case, Construct, Language, Launch, Profile};
+use warpsmith_gen::{Capabilities, Case, Config, Construct, Language, Launch, Profile};
 use warpsmith_oracle::finding::{ReproRate, Signature};
 use warpsmith_oracle::{Api, Attempt, Finding, Outcome, Route, Stage, TargetId, TargetInfo, Verdict};
 
+use crate::failure::{Kernel, Recipe, StoredFailure};
 use crate::job::{Offer, TargetKey};
 
 pub fn target(id: &str) -> TargetInfo {
@@ -26,7 +28,7 @@ pub fn target(id: &str) -> TargetInfo {
 }
 
 pub fn offer(id: &str) -> Offer {
-    Offer { target: target(id), profiles: vec![Profile::Integer, Profile::Float, Profile::Mutants] }
+    Offer::new(target(id), vec![Profile::Integer, Profile::Float, Profile::Mutants])
 }
 
 pub fn key(id: &str) -> TargetKey {
@@ -51,6 +53,18 @@ pub fn crash(id: &str, frame: &str) -> Attempt {
     let outcome =
         Outcome::Crashed { stage: Stage::Build, cause: "SIGSEGV".into(), frames: vec![frame.into()] };
     Attempt::new(route(id), outcome)
+}
+
+/// A crash that took a tenth of a second, and looks like nothing known.
+pub fn stored_failure(id: &str, symptom: &str, seed: u64) -> StoredFailure {
+    StoredFailure {
+        config: Config::new(Language::OpenCl, target(id).capabilities),
+        recipe: Recipe { seed, kernel: Kernel::Random, route: route(id) },
+        verdict: Verdict::Crash,
+        symptom: symptom.into(),
+        novelty: 1.0,
+        cost: Duration::from_millis(100),
+    }
 }
 
 /// A crash of `id` in the function `frame`, which is also the operation to avoid.

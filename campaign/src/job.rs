@@ -1,14 +1,14 @@
-//! A job is a piece of work for one target: mostly a range of seeds with its generator config, so
-//! that little travels.
+//! A job is a piece of work for one target: mostly a range of seeds, so that little travels.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use warpsmith_gen::{Case, Config, Construct, Profile};
+use warpsmith_gen::{Case, Language, Profile};
 use warpsmith_oracle::finding::Signature;
-use warpsmith_oracle::{Route, TargetId, TargetInfo};
+use warpsmith_oracle::{Route, TargetInfo};
+
+use crate::failure::Waiting;
 
 /// Names one build of a target, which has a queue and a tally of its own. A driver that is
 /// upgraded within one version number keeps its id, but gets a new key.
@@ -24,6 +24,11 @@ impl TargetKey {
         })
     }
 
+    /// From what [`TargetKey::as_str`] gave.
+    pub fn new(key: String) -> TargetKey {
+        TargetKey(key)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -34,6 +39,8 @@ impl TargetKey {
 pub(crate) struct Offer {
     pub target: TargetInfo,
     pub profiles: Vec<Profile>,
+    /// Those in which some route to it starts.
+    pub languages: Vec<Language>,
 }
 
 /// Holds the number of the run, so that no id is given twice, whatever a killed run failed to save.
@@ -52,9 +59,11 @@ impl fmt::Display for JobId {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Job {
     pub id: JobId,
-    #[serde(rename = "lane")]
     pub target: TargetKey,
     pub work: Work,
+    /// The last job that was planned before the findings last changed. A runner that has fetched
+    /// the known faults since then need not do so again.
+    pub findings_changed: JobId,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -62,36 +71,26 @@ pub(crate) struct Job {
 pub(crate) enum Work {
     Cases(Box<Batch>),
     CrossCheck(Box<CrossCheck>),
+    /// Failures of one symptom. Those that the runner has no time for go on waiting.
+    Triage(Vec<Waiting>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Batch {
     pub source: Source,
     pub seeds: Range<u64>,
-    /// Each case narrows it to the front end that it samples.
-    pub config: Config,
-    /// What to avoid as well, by front end.
-    pub front_ends_avoid: BTreeMap<TargetId, BTreeSet<Construct>>,
-    pub triage: Triage,
+    pub profile: Option<Profile>,
+    /// Whether it is part of a fixed plan, whose cases depend on nothing that has been found or timed.
+    pub fixed: bool,
 }
 
 /// What a batch's seeds stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Source {
     Random,
     /// Each is an index into the fuzz corpus.
     FuzzCorpus,
-}
-
-/// When a batch's failures are triaged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Triage {
-    /// Later, the most promising first, as far as the budget for reduction goes.
-    WithinBudget,
-    /// Each before its case counts as done.
-    Every,
 }
 
 /// A finding's reduced case, to be tried on a target that has not seen it.
@@ -119,11 +118,37 @@ impl Batch {
     }
 }
 
+impl Offer {
+    pub fn new(target: TargetInfo, profiles: Vec<Profile>) -> Offer {
+        Offer { languages: vec![target.api.language()], target, profiles }
+    }
+}
+
 impl Work {
     pub fn cases(&self) -> u64 {
         match self {
             Work::Cases(batch) => batch.cases(),
-            Work::CrossCheck(_) => 0,
+            Work::CrossCheck(_) | Work::Triage(_) => 0,
         }
+    }
+
+    /// Whether it goes before every target's other jobs. Only a few such jobs are open at a time.
+    pub fn is_urgent(&self) -> bool {
+        matches!(self, Work::Triage(_))
+    }
+
+    /// The cases that it holds as text, where others hold a seed.
+    pub fn carried_cases(&self) -> Vec<&Case> {
+        match self {
+            Work::Cases(_) => Vec::new(),
+            Work::CrossCheck(check) => vec![&check.case],
+            Work::Triage(failures) => {
+                failures.iter().filter_map(|it| it.failure.recipe.kernel.whole()).collect()
+            }
+        }
+    }
+
+    pub fn failures(&self) -> Option<&[Waiting]> {
+        if let Work::Triage(failures) = self { Some(failures) } else { None }
     }
 }

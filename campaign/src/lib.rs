@@ -4,15 +4,18 @@
 //! campaign's folder. A *runner* is one machine's targets at work: it makes the cases of each job,
 //! tries them, and triages what fails. The two meet only at a *queue*.
 
+mod backlog;
 mod coordinator;
 mod corpus;
 mod description;
 mod error;
+mod failure;
 mod findings;
 #[cfg(test)]
 mod fixtures;
 mod fleet;
 mod folder;
+mod incident;
 mod job;
 mod kept_cases;
 mod latency;
@@ -22,8 +25,10 @@ mod overview;
 mod plan;
 mod progress;
 mod queue;
+mod repro_folders;
 mod run;
 mod runner;
+mod status;
 mod store;
 mod summary;
 mod tally;

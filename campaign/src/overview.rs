@@ -22,7 +22,7 @@ pub(crate) enum State {
 
 /// Writes `dir/report.html` from the campaign in `dir`.
 pub fn write_report(dir: &Path) -> Result<(), Error> {
-    let store = Store::open(dir)?;
+    let store = Store::read(dir)?;
     write(dir, &store, &store.load()?, State::Ended)
 }
 

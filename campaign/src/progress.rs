@@ -1,5 +1,6 @@
 //! What a running campaign tells whoever watches it.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::Listed;
@@ -23,6 +24,12 @@ pub enum Event {
     /// One line about the database or the workers.
     Notice(String),
     Ended(Progress),
+    /// A kernel crashed or hung a hardware GPU.
+    DeviceLost {
+        target: String,
+        reason: String,
+        report: Option<PathBuf>,
+    },
 }
 
 /// The campaign so far, earlier runs included.
@@ -35,6 +42,8 @@ pub struct Progress {
     pub cases: u64,
     pub findings: usize,
     pub suspects: u64,
+    /// Failures that wait for triage.
+    pub waiting: u64,
     /// Machines at work, this one included.
     pub crews: usize,
     pub targets: Vec<TargetProgress>,
@@ -53,7 +62,12 @@ pub struct TargetProgress {
 }
 
 impl Progress {
-    pub(crate) fn new(records: &Records, statuses: &[RunnerStatus]) -> Progress {
+    pub(crate) fn new(
+        records: &Records,
+        statuses: &[RunnerStatus],
+        waiting: u64,
+        remaining: Option<Duration>,
+    ) -> Progress {
         let targets = records.targets.iter().map(|(id, target)| TargetProgress {
             name: target.name.clone(),
             cases: target.tally.cases,
@@ -67,7 +81,8 @@ impl Progress {
         });
         Progress {
             elapsed: records.totals.elapsed,
-            remaining: records.totals.time_limit.map(|(_, left)| left),
+            remaining,
+            waiting,
             cases: records.cases(),
             findings: records.findings.len(),
             suspects: records.targets.values().map(|target| target.tally.failures.suspect).sum(),

@@ -11,7 +11,6 @@ use crate::coordinator::Coordinator;
 use crate::corpus::Corpus;
 use crate::fleet::{Database, Manifest};
 use crate::folder::{self, Lock};
-use crate::job::JobId;
 use crate::machine::{random, slots};
 use crate::mark::Marked;
 use crate::plan::{PlanSettings, Planner};
@@ -76,6 +75,9 @@ impl<'a> Run<'a> {
         slots: usize,
         observer: Observer<'a>,
     ) -> Result<Run<'a>, Error> {
+        if description.triage_only {
+            Store::open(dir)?;
+        }
         let options = LabOptions { targets: description.targets.clone(), ..options };
         let baseline = description.baseline.as_deref().map(findings::read_baseline).transpose()?;
         Ok(Run { dir, description, options, slots, observer, corpus: Corpus::read(description)?, baseline })
@@ -97,16 +99,12 @@ impl<'a> Run<'a> {
             store.set_baseline(baseline, marks)?;
         }
         let queue = &open_queue(&records.totals.identity)?;
-        let planner = Planner {
-            description,
-            seed: records.totals.seed,
-            fuzz_inputs: corpus.inputs.len() as u64,
-            job_length: queue.pace().job,
-            next_id: JobId { run: store.begin_run(description)?, serial: 0 },
-        };
+        let (seed, fuzz_inputs) = (records.totals.seed, corpus.inputs.len() as u64);
+        let planner =
+            Planner::new(description, seed, fuzz_inputs, queue.pace().job, store.begin_run(description)?);
         let setup = Setup { options, slots, queue, corpus, tuning: &description.tuning };
         let records =
-            run_threads(Coordinator::new(dir, &store, records, queue, planner, observer), lab, &setup)?;
+            run_threads(Coordinator::new(dir, &store, records, queue, planner, observer)?, lab, &setup)?;
         findings::list(&store, &records, &records.findings)
     }
 }
@@ -124,6 +122,9 @@ fn check_profile(lab: &Lab, description: &Description) -> Result<(), Error> {
 /// Loads the campaign's state, and fits it to what this run is asked to do.
 pub(crate) fn reopen(store: &Store, description: &Description, corpus: &Corpus) -> Result<Records, Error> {
     let mut records = store.load()?;
+    if description.triage_only {
+        return Ok(records);
+    }
     let (totals, settings) = (&mut records.totals, PlanSettings::new(description, corpus));
     match totals.settings.replace(settings.clone()) {
         None => {

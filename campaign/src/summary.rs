@@ -7,22 +7,30 @@ use serde_json::{Map, Value, json};
 use warpsmith_gen::config::GENERATOR_VERSION;
 use warpsmith_gen::{Construct, all_constructs};
 
+use crate::incident::Incident;
+use crate::job::TargetKey;
 use crate::latency::Latency;
 use crate::plan::TargetState;
 use crate::store::{Records, Store};
 use crate::tally::Tally;
-use crate::{Error, LAB_VERSION, findings, folder};
+use crate::{Error, LAB_VERSION, findings, folder, status};
 
 /// Changes only if a key changes its meaning.
 const FORMAT: u32 = 1;
 
 pub(crate) fn write(dir: &Path, store: &Store, records: &Records) -> Result<(), Error> {
     let (totals, all) = (&records.totals, records.tally());
+    let waiting = store.waiting()?;
     let cpu = totals.usage.total().as_secs_f64();
-    let targets: Map<_, _> =
-        records.targets.values().map(|target| (target.name.clone(), of_target(target))).collect();
+    let targets: Map<_, _> = records
+        .targets
+        .iter()
+        .map(|(key, target)| {
+            (target.name.clone(), of_target(records, key, waiting.get(key).copied().unwrap_or(0)))
+        })
+        .collect();
     let reduction = totals.usage.reduction().as_secs_f64();
-    let mut summary = counts(&all);
+    let mut summary = counts(&all, waiting.values().sum());
     summary.extend(object(json!({
         "format": FORMAT,
         "lab_version": LAB_VERSION,
@@ -35,7 +43,9 @@ pub(crate) fn write(dir: &Path, store: &Store, records: &Records) -> Result<(), 
         "reduction_cpu_seconds": reduction,
         "reduction_share": if cpu > 0.0 { reduction / cpu } else { 0.0 },
         "peak_memory_bytes": totals.peak_memory,
+        "status": status::of(dir, store)?,
         "runs": store.runs()?,
+        "incidents": Vec::from_iter(store.incidents()?.iter().map(incident)),
         "findings": findings::list(store, records, &records.findings)?,
         "slow_kernels": Vec::from_iter(totals.kept_cases.slow.iter().map(|slow| json!({
             "target": slow.target,
@@ -50,27 +60,30 @@ pub(crate) fn write(dir: &Path, store: &Store, records: &Records) -> Result<(), 
 }
 
 /// The keys that the whole campaign and each target have alike.
-fn counts(tally: &Tally) -> Map<String, Value> {
+fn counts(tally: &Tally, waiting: u64) -> Map<String, Value> {
+    let mut failures = object(json!(tally.failures));
+    failures.insert("untriaged".into(), waiting.into());
     object(json!({
         "cases": tally.cases,
         "bodies": tally.bodies,
         "outputs": tally.outputs,
         "outputs_checked": tally.outputs_checked,
         "outcomes": tally.outcomes,
-        "failures": tally.failures,
+        "failures": failures,
         "timeout_cpu_seconds": tally.timeout_cpu.as_secs_f64(),
         "profiles": tally.profiles,
     }))
 }
 
-fn of_target(state: &TargetState) -> Value {
+fn of_target(records: &Records, key: &TargetKey, waiting: u64) -> Value {
+    let state = &records.targets[key];
     let TargetState { info: target, tally, .. } = state;
     let stages = tally.stages.iter().map(|(stage, latency)| (stage.name(), latency));
     let latencies = stages.chain([("compile", &tally.compile)]);
     let exercised: BTreeSet<&Construct> = tally.exercised.keys().collect();
-    let mut not_exercised = all_constructs(target.api.language());
+    let mut not_exercised: BTreeSet<_> = state.languages.iter().copied().flat_map(all_constructs).collect();
     not_exercised.retain(|construct| !exercised.contains(construct));
-    let mut summary = counts(tally);
+    let mut summary = counts(tally, waiting);
     summary.extend(object(json!({
         "api": target.api,
         "device": target.device,
@@ -79,6 +92,7 @@ fn of_target(state: &TargetState) -> Value {
         "device_uuid": target.device_uuid,
         "library_hash": target.library_hash,
         "cpu_seconds": tally.cpu.as_secs_f64(),
+        "at_work": records.at_work(key),
         "rests": state.rests,
         "last_rest": state.last_rest,
         "latency": Map::from_iter(latencies.map(|(name, latency)| (name.into(), milliseconds(latency)))),
@@ -87,6 +101,19 @@ fn of_target(state: &TargetState) -> Value {
         "not_exercised": not_exercised,
     })));
     summary.into()
+}
+
+fn incident(incident: &Incident) -> Value {
+    json!({
+        "kind": incident.kind,
+        "target": incident.target,
+        "host": incident.host,
+        "time": humantime::format_rfc3339_seconds(incident.time).to_string(),
+        "length": incident.length.as_secs_f64(),
+        "reason": incident.reason,
+        "kernel": incident.kernel,
+        "report": incident.report,
+    })
 }
 
 fn milliseconds(latency: &Latency) -> Value {

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use warpsmith_gen::{Construct, Profile};
+use warpsmith_gen::{Case, Construct, Profile};
 use warpsmith_oracle::{FindingId, Stage};
 
 use crate::latency::Latency;
@@ -33,7 +33,7 @@ pub(crate) struct Tally {
     pub exercised: BTreeMap<Construct, u64>,
 }
 
-/// Failing cases, and what became of those that are no hit of a finding.
+/// Failing cases. Each that was `seen` is `matched`, `triaged` or `dropped`, or waits in the store.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Failures {
@@ -42,8 +42,12 @@ pub(crate) struct Failures {
     pub unconfirmed: u64,
     /// The lab's own reference or label is in doubt.
     pub suspect: u64,
-    /// They were passed over for more promising ones.
-    pub untriaged: u64,
+    /// A known cause explained them as they arrived, so they never waited.
+    pub matched: u64,
+    /// They waited, and have been looked into.
+    pub triaged: u64,
+    /// The store had no room for them, or this release cannot make their kernels again.
+    pub dropped: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -54,10 +58,13 @@ pub(crate) struct Effort {
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Mutants {
     pub tried: u64,
     pub rejected: u64,
     pub failed: u64,
+    /// Those among `failed` that turned out to be a finding, or a hit of one.
+    pub confirmed: u64,
 }
 
 /// CPU time that a runner spent, whatever came of it.
@@ -74,6 +81,13 @@ pub(crate) struct Usage {
 }
 
 impl Tally {
+    /// Adds to the counts of the case's mutator, if it has one.
+    pub fn count_mutant(&mut self, case: &Case, counts: Mutants) {
+        if let Some(mutator) = case.launch.label.as_ref().and_then(|label| label.mutator.clone()) {
+            *self.mutators.entry(mutator).or_default() += counts;
+        }
+    }
+
     pub fn add(&mut self, other: Tally) {
         self.cases += other.cases;
         self.bodies += other.bodies;
@@ -108,9 +122,9 @@ macro_rules! add_by_field {
 }
 
 add_by_field! {
-    Failures { seen, unconfirmed, suspect, untriaged }
+    Failures { seen, unconfirmed, suspect, matched, triaged, dropped }
     Effort { cases, seconds }
-    Mutants { tried, rejected, failed }
+    Mutants { tried, rejected, failed, confirmed }
     Usage { lab, drivers, cases, lab_in_triage }
 }
 

@@ -1,6 +1,6 @@
 //! `warpsmith campaign`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use warpsmith_campaign::{Description, Listed};
@@ -60,14 +60,23 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
-    let description = args.description()?;
+    run_described(&args.out, &args.description()?, args.db.as_deref(), &args.lab)
+}
+
+/// Runs a campaign, shows its progress and prints its findings.
+pub fn run_described(
+    out: &Path,
+    description: &Description,
+    db: Option<&str>,
+    lab: &LabArgs,
+) -> anyhow::Result<Status> {
     let watch = Watch::new();
-    let (options, observer) = (args.lab.options()?, |event| watch.show(event));
-    let found = match &args.db {
-        None => warpsmith_campaign::run(&args.out, &description, options, &observer)?,
-        Some(url) => warpsmith_campaign::run_with_workers(url, &args.out, &description, options, &observer)?,
+    let (options, observer) = (lab.options()?, |event| watch.show(event));
+    let found = match db {
+        None => warpsmith_campaign::run(out, description, options, &observer)?,
+        Some(url) => warpsmith_campaign::run_with_workers(url, out, description, options, &observer)?,
     };
-    findings::print(&args.out, &found)?;
+    findings::print(out, &found)?;
     let objects = description.fail_on_new && found.iter().any(Listed::needs_attention);
     Ok(if objects { Status::Objects } else { Status::NothingToObject })
 }

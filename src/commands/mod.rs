@@ -16,6 +16,7 @@ mod mutate;
 mod reduce;
 mod replay;
 mod report;
+mod triage;
 mod watch;
 mod worker;
 
@@ -43,6 +44,8 @@ pub enum Command {
     Explain(explain::Args),
     /// Generates, mutates, compares, reduces and reports, until its time or cases run out
     Campaign(campaign::Args),
+    /// Works through the failures that wait in a campaign's folder
+    Triage(triage::Args),
     /// Lists a campaign's findings
     Findings(findings::Args),
     /// Records what became of a finding
@@ -70,6 +73,7 @@ impl Command {
             Command::Check(args) => check::run(args),
             Command::Explain(args) => explain::run(args),
             Command::Campaign(args) => campaign::run(args),
+            Command::Triage(args) => triage::run(args),
             Command::Findings(args) => findings::run(args),
             Command::Mark(args) => mark::run(args),
             Command::Report(args) => report::run(args),

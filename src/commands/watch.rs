@@ -48,6 +48,10 @@ impl Watch {
             Event::Rested { target, reason, length } => {
                 self.say(&printable(&format!("resting {target} for {}: {reason}", clock(length))));
             }
+            Event::DeviceLost { target, reason, report } => {
+                let report = report.map(|path| format!("; see {}", path.display())).unwrap_or_default();
+                self.say(&printable(&format!("a kernel lost the device of {target}: {reason}{report}")));
+            }
             Event::Notice(notice) => self.say(&printable(&notice)),
             Event::Ended(progress) => {
                 self.live.finish_and_clear();
@@ -64,10 +68,13 @@ impl Watch {
 }
 
 fn headline(progress: &Progress) -> String {
-    let Progress { elapsed, cases, findings, suspects, crews, .. } = progress;
+    let Progress { elapsed, cases, findings, suspects, waiting, crews, .. } = progress;
     let rate = *cases as f64 / elapsed.as_secs_f64().max(1.0);
     let mut line =
         format!("{}: {cases} cases ({rate:.1}/s), {findings} findings, {suspects} suspects", clock(*elapsed));
+    if *waiting > 0 {
+        line += &format!(", {waiting} failures wait for triage");
+    }
     if *crews > 1 {
         line += &format!(", {crews} machines");
     }

@@ -11,6 +11,7 @@ mod import;
 mod known_cases;
 mod mutants;
 mod no_false_alarms;
+mod old_campaign;
 mod opencl;
 mod page;
 mod reduce;

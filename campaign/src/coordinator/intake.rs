@@ -1,14 +1,20 @@
 //! What the coordinator does with each kind of report.
 
 use std::slice;
+use std::time::Duration;
+
+use warpsmith_oracle::Finding;
+use warpsmith_reports::repro;
 
 use super::Coordinator;
 use super::save_findings::{self, Change};
-use crate::job::{Offer, TargetKey};
+use crate::failure::FailureChanges;
+use crate::incident::{Incident, IncidentKind};
+use crate::job::{JobId, Offer, TargetKey};
 use crate::plan::TargetState;
 use crate::progress::Event;
 use crate::queue::Report;
-use crate::{Error, findings};
+use crate::{Error, findings, folder, repro_folders};
 
 impl Coordinator<'_> {
     /// Returns how many there were.
@@ -23,20 +29,20 @@ impl Coordinator<'_> {
     fn take(&mut self, report: Report) -> Result<(), Error> {
         match report {
             Report::Joined(offers) => offers.into_iter().for_each(|offer| self.add_target(offer)),
-            Report::Worked { target, job, tally, usage } => {
+            Report::Worked { target: key, job, tally, failures, usage } => {
                 self.records.totals.usage += usage;
-                match (self.target(&target), job) {
-                    (Some(target), Some(job)) => target.complete(job, *tally),
-                    (Some(target), None) => target.tally.add(*tally),
-                    (None, _) => {}
+                self.triage_budget.note_usage(usage);
+                if let Some(work) = self.target(&key).and_then(|target| target.complete(job, *tally)) {
+                    self.backlog.apply(&key, self.records.targets[&key].info.id.family(), &work, failures);
                 }
             }
             Report::Found { target, profile, finding } => {
                 let change = save_findings::add(self.store, &mut self.records, *finding)?;
-                if let (Change::Added(_), Some(target), Some(profile)) =
-                    (&change, self.target(&target), profile)
-                {
-                    target.budget.note_finding(profile);
+                if matches!(change, Change::Added(_)) {
+                    self.triage_budget.note_finding();
+                    if let (Some(target), Some(profile)) = (self.target(&target), profile) {
+                        target.budget.note_finding(profile);
+                    }
                 }
                 self.announce(change)?;
             }
@@ -45,14 +51,62 @@ impl Coordinator<'_> {
                 self.announce(change)?;
             }
             Report::KeptCase(kept_case) => self.records.totals.kept_cases.keep(self.dir, &kept_case)?,
-            Report::Rested { target, reason, length } => {
-                let Some(target) = self.target(&target) else { return Ok(()) };
-                target.rests += 1;
-                target.last_rest = Some(reason.clone());
-                let target = target.name.clone();
-                (self.observer)(Event::Rested { target, reason, length });
+            Report::SetAside { target, job, reason } => self.set_aside(&target, job, reason)?,
+            Report::Incident { target, incident, unconfirmed } => {
+                self.add_incident(&target, *incident, unconfirmed.as_deref())?;
             }
         }
+        Ok(())
+    }
+
+    fn set_aside(&mut self, key: &TargetKey, job: JobId, reason: String) -> Result<(), Error> {
+        let Some(target) = self.target(key) else { return Ok(()) };
+        let Some(work) = target.set_aside(job) else { return Ok(()) };
+        let (host, family) = (target.info.host.clone(), target.info.id.family().to_owned());
+        self.backlog.apply(
+            key,
+            &family,
+            &work,
+            FailureChanges::dropping(work.failures().unwrap_or_default()),
+        );
+        self.add_incident(key, Incident::new(IncidentKind::SetAside, &host, Duration::ZERO, reason), None)
+    }
+
+    fn add_incident(
+        &mut self,
+        key: &TargetKey,
+        incident: Incident,
+        unconfirmed: Option<&Finding>,
+    ) -> Result<(), Error> {
+        let target = self.records.targets.get(key).map_or(key.as_str(), |target| &target.name).to_owned();
+        let folder = unconfirmed.map(|finding| (folder::unconfirmed_folder(&finding.id()), finding));
+        let incident = Incident {
+            target,
+            kernel: folder
+                .as_ref()
+                .map(|(folder, finding)| folder.join(repro::source_name(finding.case.language))),
+            report: folder.as_ref().map(|(folder, _)| folder.join("report.md")),
+            ..incident
+        };
+        let is_new = self.store.put_incident(&incident, unconfirmed)?;
+        if let Some((folder, finding)) = &folder {
+            repro::write(finding, &self.dir.join(folder))?;
+        }
+        if !is_new {
+            return Ok(());
+        }
+        let Incident { kind, target, reason, length, report, .. } = incident;
+        if let (IncidentKind::Rest, Some(state)) = (kind, self.target(key)) {
+            state.rests += 1;
+            state.last_rest = Some(reason.clone());
+        }
+        (self.observer)(match kind {
+            IncidentKind::Rest => Event::Rested { target, reason, length },
+            IncidentKind::Loss => {
+                Event::DeviceLost { target, reason, report: report.map(|it| self.dir.join(it)) }
+            }
+            IncidentKind::SetAside => Event::Notice(format!("a job for {target} was set aside: {reason}")),
+        });
         Ok(())
     }
 
@@ -60,7 +114,7 @@ impl Coordinator<'_> {
         let id = TargetKey::of(&offer.target);
         if let Some(target) = self.target(&id) {
             target.hosts.insert(offer.target.host);
-            target.profiles = offer.profiles;
+            (target.profiles, target.languages) = (offer.profiles, offer.languages);
             return;
         }
         let taken = self.records.targets.values().any(|target| target.info.id == offer.target.id);
@@ -80,11 +134,12 @@ impl Coordinator<'_> {
     fn announce(&mut self, change: Change) -> Result<(), Error> {
         let (Change::Added(at) | Change::Amended(at)) = change else { return Ok(()) };
         let entry = &self.records.findings[at];
-        save_findings::export(self.store, self.dir, &entry.id)?;
+        repro_folders::write(self.store, self.dir, &entry.id)?;
         if matches!(change, Change::Added(_)) {
             let listed = findings::list(self.store, &self.records, slice::from_ref(entry))?;
             listed.into_iter().for_each(|finding| (self.observer)(Event::Found(finding)));
         }
+        self.planner.note_findings_changed();
         self.queue.publish(vec![entry.fault.clone()])
     }
 }

@@ -1,6 +1,7 @@
 //! The campaign's loop, the same on one machine as on many: take in reports, keep every target's
-//! queue filled, save, and stop when the time or the cases have run out.
+//! queue filled, save, and stop when the time or the work has run out.
 
+mod dispatch;
 mod intake;
 mod save_findings;
 #[cfg(test)]
@@ -12,16 +13,20 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use crate::backlog::{Backlog, TriageBudget};
 use crate::job::TargetKey;
 use crate::plan::Planner;
 use crate::progress::{Event, Observer, Progress};
 use crate::queue::{Queue, RunnerStatus};
+use crate::repro_folders::{self, Check};
 use crate::store::{Records, Store};
 use crate::{Error, folder, overview, summary, usage};
 
-/// The most work that `kill -9` can undo, unless saving takes over a tenth of this.
+/// The most work that `kill -9` can undo, unless saving takes over a fiftieth of this.
 const SAVE_EVERY: Duration = Duration::from_secs(1);
 const WRITE_PAGES_EVERY: Duration = Duration::from_secs(10);
+/// Saving and writing the pages each take at most one part in this many of the time.
+const CHORE_RATIO: u32 = 50;
 /// Heartbeats after which a state of the runners can be believed: that they are idle, or gone.
 const HEARTBEATS_TO_BE_SURE: u32 = 3;
 
@@ -32,12 +37,17 @@ pub(crate) struct Coordinator<'a> {
     planner: Planner<'a>,
     observer: Observer<'a>,
     records: Records,
+    backlog: Backlog,
+    triage_budget: TriageBudget,
     /// Targets that have changed since the last save.
     unsaved: BTreeSet<TargetKey>,
     statuses: Vec<RunnerStatus>,
-    /// When each target last had a runner.
-    last_served: BTreeMap<TargetKey, Instant>,
-    started: Instant,
+    /// The targets that have been ready at some time in this run.
+    present: BTreeSet<TargetKey>,
+    /// Since when each target has had open jobs that no runner would take.
+    unserved_since: BTreeMap<TargetKey, Instant>,
+    /// What is left of `--for`.
+    time_left: Option<Duration>,
     last_save: Instant,
     last_busy: Instant,
     next_save: Instant,
@@ -48,40 +58,55 @@ impl<'a> Coordinator<'a> {
     pub fn new(
         dir: &'a Path,
         store: &'a Store,
-        records: Records,
+        mut records: Records,
         queue: &'a dyn Queue,
         planner: Planner<'a>,
         observer: Observer<'a>,
-    ) -> Coordinator<'a> {
-        let now = Instant::now();
-        Coordinator {
+    ) -> Result<Coordinator<'a>, Error> {
+        let (now, description) = (Instant::now(), planner.description);
+        let time_left = match description.triage_only {
+            true => description.duration,
+            false => records.totals.time_limit.map(|(_, left)| left),
+        };
+        Ok(Coordinator {
             dir,
             store,
             queue,
             planner,
             observer,
-            unsaved: BTreeSet::new(),
+            backlog: Backlog::load(store, &mut records)?,
             records,
+            triage_budget: TriageBudget::default(),
+            unsaved: BTreeSet::new(),
             statuses: Vec::new(),
-            last_served: BTreeMap::new(),
-            started: now,
+            present: BTreeSet::new(),
+            unserved_since: BTreeMap::new(),
+            time_left,
             last_save: now,
             last_busy: now,
             next_save: now,
             next_pages: now + SAVE_EVERY,
-        }
+        })
     }
 
     /// Takes up where the last run ended. Runners may start once this returns.
     pub fn resume(&mut self) -> Result<(), Error> {
-        save_findings::export_missing(self.store, self.dir, &self.records)?;
+        self.restore_repro_folders(Check::Contents)?;
         self.queue.publish(self.records.findings.iter().map(|entry| entry.fault.clone()).collect())?;
-        self.records.targets.values().try_for_each(|target| self.queue.offer(&target.open))
+        for (key, target) in &mut self.records.targets {
+            let triage_only = self.planner.description.triage_only;
+            let withdrawn = target.withdraw(|work| triage_only && work.cases() > 0);
+            if !withdrawn.is_empty() {
+                self.queue.withdraw(&withdrawn)?;
+                self.unsaved.insert(key.clone());
+            }
+            self.queue.offer(&target.open)?;
+        }
+        Ok(())
     }
 
-    /// What is left of `--for`.
     pub fn time_left(&self) -> Option<Duration> {
-        self.records.totals.time_limit.map(|(_, left)| left)
+        self.time_left
     }
 
     /// Returns when `stop` is set, or all the cases are done and triaged.
@@ -89,13 +114,14 @@ impl<'a> Coordinator<'a> {
         while !stop.load(Ordering::Relaxed) && !self.is_complete() {
             self.take_reports()?;
             self.statuses = self.queue.statuses()?;
-            self.plan()?;
-            if Instant::now() >= self.next_save {
-                self.save()?;
+            let is_idle = self.records.targets.values().all(|target| target.open.is_empty());
+            if Instant::now() >= self.next_save || (is_idle && self.backlog.has_unsaved()) {
+                self.save(false)?;
                 self.queue.acknowledge()?;
                 folder::check_room(self.dir)?;
-                (self.observer)(Event::Progress(Progress::new(&self.records, &self.statuses)));
+                (self.observer)(Event::Progress(self.progress()));
             }
+            self.dispatch()?;
             if Instant::now() >= self.next_pages {
                 self.write_pages(overview::State::Running)?;
             }
@@ -115,65 +141,74 @@ impl<'a> Coordinator<'a> {
     }
 
     pub fn finish(mut self) -> Result<Records, Error> {
-        self.save()?;
+        self.save(true)?;
+        self.restore_repro_folders(Check::Contents)?;
         self.write_pages(overview::State::Ended)?;
-        (self.observer)(Event::Ended(Progress::new(&self.records, &[])));
+        self.statuses.clear();
+        (self.observer)(Event::Ended(self.progress()));
         Ok(self.records)
     }
 
-    fn plan(&mut self) -> Result<(), Error> {
-        let Records { targets, findings, .. } = &mut self.records;
-        let demand = self.planner.demand(targets, &self.statuses);
-        let now = Instant::now();
-        for (id, target) in targets.iter_mut() {
-            let last_served = self.last_served.entry(id.clone()).or_insert(self.started);
-            if demand.contains_key(id) {
-                *last_served = now;
-            } else if !target.open.is_empty()
-                && now - *last_served > SAVE_EVERY + self.queue.pace().heartbeat * HEARTBEATS_TO_BE_SURE
-            {
-                self.queue.withdraw(&target.withdraw())?;
-                self.unsaved.insert(id.clone());
-            }
-        }
-        let apis = targets.values().map(|target| (target.info.id.clone(), target.info.api)).collect();
-        let jobs = self.planner.top_up(
-            targets,
-            &demand,
-            &save_findings::Known { store: self.store, entries: findings, apis },
-        )?;
-        self.unsaved.extend(jobs.iter().map(|job| job.target.clone()));
-        if targets.values().any(|target| !target.open.is_empty())
-            || self.statuses.iter().any(|runner| runner.backlog > 0)
-        {
-            self.last_busy = now;
-        }
-        self.queue.offer(&jobs)
-    }
-
     fn is_complete(&self) -> bool {
-        self.planner.description.cases.is_some_and(|cases| self.records.cases() >= cases)
-            && self.last_busy.elapsed() > self.queue.pace().heartbeat * HEARTBEATS_TO_BE_SURE
+        self.last_busy.elapsed() > self.queue.pace().heartbeat * HEARTBEATS_TO_BE_SURE
+            && self.planner.is_out_of_cases(&self.records.targets)
     }
 
-    fn save(&mut self) -> Result<(), Error> {
+    fn progress(&self) -> Progress {
+        Progress::new(&self.records, &self.statuses, self.backlog.waiting(), self.time_left)
+    }
+
+    fn save(&mut self, has_ended: bool) -> Result<(), Error> {
         let passed = mem::replace(&mut self.last_save, Instant::now()).elapsed();
-        let totals = &mut self.records.totals;
-        totals.elapsed += passed;
-        totals.time_limit = totals.time_limit.map(|(length, left)| (length, left.saturating_sub(passed)));
-        totals.peak_memory = totals.peak_memory.max(usage::peak_memory());
-        self.store.save(&self.records, &self.unsaved)?;
+        let cpu_before = usage::thread_cpu();
+        self.count_time(passed);
+        let Coordinator { store, records, unsaved, planner, .. } = self;
+        self.backlog.save(store, || {
+            store.save(records, &*unsaved)?;
+            store.note_run(planner.run(), has_ended)
+        })?;
         self.unsaved.clear();
-        self.next_save = self.last_save + SAVE_EVERY.max(self.last_save.elapsed() * 10);
+        self.backlog.trim(self.store, &mut self.records)?;
+        let took = usage::thread_cpu().saturating_sub(cpu_before);
+        self.next_save =
+            self.last_save + SAVE_EVERY.max(took * CHORE_RATIO).max(self.last_save.elapsed() * 10);
         Ok(())
     }
 
-    /// With thousands of findings this takes a while, so it is held to a fiftieth of the time.
+    fn count_time(&mut self, passed: Duration) {
+        let totals = &mut self.records.totals;
+        totals.elapsed += passed;
+        totals.peak_memory = totals.peak_memory.max(usage::peak_memory());
+        self.time_left = self.time_left.map(|left| left.saturating_sub(passed));
+        if !self.planner.description.triage_only {
+            totals.time_limit = totals.time_limit.map(|(length, _)| length).zip(self.time_left);
+        }
+        self.present.extend(self.statuses.iter().flat_map(|status| &status.ready).cloned());
+        for key in &self.present {
+            let uptime = totals.uptimes.entry(key.clone()).or_default();
+            uptime.wanted += passed;
+            if self.statuses.iter().any(|status| status.is_at_work(key)) {
+                uptime.at_work += passed;
+            }
+        }
+    }
+
+    fn restore_repro_folders(&self, check: Check) -> Result<(), Error> {
+        let restored = repro_folders::restore(self.store, self.dir, &self.records, check)?;
+        if restored > 0 {
+            let notice =
+                format!("repro folders that were gone or changed, and have been written again: {restored}");
+            (self.observer)(Event::Notice(notice));
+        }
+        Ok(())
+    }
+
     fn write_pages(&mut self, state: overview::State) -> Result<(), Error> {
+        self.restore_repro_folders(Check::Folders)?;
         let start = Instant::now();
         summary::write(self.dir, self.store, &self.records)?;
         overview::write(self.dir, self.store, &self.records, state)?;
-        self.next_pages = start + WRITE_PAGES_EVERY.max(start.elapsed() * 50);
+        self.next_pages = start + WRITE_PAGES_EVERY.max(start.elapsed() * CHORE_RATIO);
         Ok(())
     }
 }

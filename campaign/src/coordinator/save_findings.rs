@@ -1,18 +1,13 @@
 //! The findings' part of the records. A finding is saved the moment that it arrives, under the id
 //! of its signature, so two runners that reduce one fault at once make one finding.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use warpsmith_oracle::{Finding, FindingId, TargetInfo};
 
-use warpsmith_gen::Construct;
-use warpsmith_oracle::{Api, Finding, FindingId, TargetId, TargetInfo};
-use warpsmith_reports::repro;
-
+use crate::Error;
 use crate::job::CrossCheck;
 use crate::plan::{Knowledge, TargetState};
 use crate::queue::Checked;
 use crate::store::{Entry, Records, Store};
-use crate::{Error, folder};
 
 /// What a report did to the findings, with the place of the one that it touched.
 #[derive(Debug, PartialEq)]
@@ -35,9 +30,10 @@ pub(super) fn add(store: &Store, records: &mut Records, finding: Finding) -> Res
             known,
             finding.targets.into_iter().filter(|target| finding.culprits.contains(&target.id)),
         );
-        let before = known.culprits.len();
+        let before = known.culprits.len() + known.avoid.len();
         known.culprits.extend(finding.culprits);
-        known.culprits.len() > before
+        known.avoid.extend(finding.avoid);
+        known.culprits.len() + known.avoid.len() > before
     })
 }
 
@@ -78,42 +74,17 @@ fn add_targets(finding: &mut Finding, targets: impl IntoIterator<Item = TargetIn
     }
 }
 
-/// Writes a finding's repro folder from the store.
-pub(super) fn export(store: &Store, dir: &Path, id: &FindingId) -> Result<(), Error> {
-    repro::write(&store.finding(id)?, &dir.join(folder::repro_folder(id)))?;
-    store.note_exported(id)
-}
-
-/// Writes the repro folders that an earlier run left unwritten, or that have gone.
-pub(super) fn export_missing(store: &Store, dir: &Path, records: &Records) -> Result<(), Error> {
-    let ids = records.findings.iter().map(|entry| entry.id.clone());
-    let mut missing: BTreeSet<_> = ids.filter(|id| !dir.join(folder::repro_folder(id)).is_dir()).collect();
-    missing.extend(store.unexported()?);
-    missing.iter().try_for_each(|id| export(store, dir, id))
-}
-
 /// The findings as the planner sees them.
 pub(super) struct Known<'a> {
     pub store: &'a Store,
     pub entries: &'a [Entry],
-    pub apis: BTreeMap<TargetId, Api>,
 }
 
 impl Knowledge for Known<'_> {
-    fn avoid(&self, api: Api) -> BTreeMap<TargetId, BTreeSet<Construct>> {
-        let mut avoid = BTreeMap::<_, BTreeSet<_>>::new();
-        for Entry { fault, .. } in self.entries {
-            for culprit in fault.culprits.iter().filter(|culprit| self.apis.get(culprit) == Some(&api)) {
-                avoid.entry(culprit.clone()).or_default().extend(fault.avoid.iter().cloned());
-            }
-        }
-        avoid
-    }
-
     fn next_cross_check(&self, target: &mut TargetState) -> Result<Option<CrossCheck>, Error> {
         while let Some(entry) = self.entries.get(target.cursor.findings) {
             target.cursor.findings += 1;
-            if entry.language == target.info.api.language()
+            if target.languages.contains(&entry.language)
                 && entry.fault.signature.verdict.blames()
                 && !entry.tried_on.contains(&target.info.id)
             {

@@ -2,14 +2,13 @@
 
 use std::fs;
 
-use warpsmith_gen::Construct;
 use warpsmith_oracle::{TargetId, Verdict};
 use warpsmith_reports::repro;
 
 use super::*;
 use crate::corpus::Corpus;
 use crate::fixtures::{crash, finding, key, offer, target};
-use crate::job::{Job, JobId, Offer, Work};
+use crate::job::{Job, Offer, Work};
 use crate::queue::{Checked, LocalQueue, Report};
 use crate::{Description, run};
 
@@ -18,16 +17,14 @@ fn one_run(dir: &Path, offers: Vec<Offer>, reports: Vec<Report>) -> Vec<Job> {
     let (description, queue) = (Description::default(), LocalQueue::new());
     let store = Store::open_or_create(dir).unwrap();
     let records = run::reopen(&store, &description, &Corpus::default()).unwrap();
-    let next_id = JobId { run: store.begin_run(&description).unwrap(), serial: 0 };
-    let planner =
-        Planner { description: &description, seed: 1, fuzz_inputs: 0, job_length: SAVE_EVERY, next_id };
+    let planner = Planner::new(&description, 1, 0, SAVE_EVERY, store.begin_run(&description).unwrap());
     let ready: BTreeSet<_> = offers.iter().map(|offer| TargetKey::of(&offer.target)).collect();
     [Report::Joined(offers)].into_iter().chain(reports).for_each(|report| queue.post(report).unwrap());
-    let mut coordinator = Coordinator::new(dir, &store, records, &queue, planner, &|_| {});
+    let mut coordinator = Coordinator::new(dir, &store, records, &queue, planner, &|_| {}).unwrap();
     coordinator.resume().unwrap();
     coordinator.take_reports().unwrap();
-    coordinator.statuses = vec![RunnerStatus { slots: 1, ready: ready.clone(), backlog: 0 }];
-    coordinator.plan().unwrap();
+    coordinator.statuses = vec![RunnerStatus { slots: 1, ready: ready.clone(), ..RunnerStatus::default() }];
+    coordinator.dispatch().unwrap();
     coordinator.finish().unwrap();
     let targets = Vec::from_iter(ready);
     std::iter::from_fn(|| queue.lease(&targets).unwrap()).collect()
@@ -52,18 +49,14 @@ fn one_fault_found_thrice_is_one_finding_with_both_versions_as_culprits() {
 }
 
 #[test]
-fn a_fault_is_avoided_on_its_culprit_and_cross_checked_elsewhere() {
+fn a_fault_is_cross_checked_on_the_targets_that_have_not_seen_it() {
     let dir = tempfile::tempdir().unwrap();
     let jobs =
         one_run(dir.path(), vec![offer("pocl-3.1"), offer("pocl-7.1")], vec![found("pocl-3.1", "fold")]);
     let mut checks = Vec::new();
     for Job { target, work, .. } in jobs {
-        match work {
-            Work::Cases(batch) => assert_eq!(
-                batch.config.avoid.contains(&Construct::new("op", "fold")),
-                target == key("pocl-3.1")
-            ),
-            Work::CrossCheck(check) => checks.push((target, check.signature.id())),
+        if let Work::CrossCheck(check) = work {
+            checks.push((target, check.signature.id()));
         }
     }
     assert_eq!(checks, [(key("pocl-7.1"), finding("pocl-3.1", "fold").id())]);
@@ -87,6 +80,26 @@ fn a_resumed_run_offers_the_same_open_jobs_and_restores_a_lost_repro_folder() {
     fs::remove_dir_all(dir.path().join("findings")).unwrap();
     assert_eq!(ids(one_run(dir.path(), vec![offer("pocl-3.1")], Vec::new())), before);
     assert_eq!(culprits_on_disk(dir.path(), "fold"), ["pocl-3.1"]);
+}
+
+#[test]
+fn a_damaged_repro_file_is_written_again_and_nothing_of_the_users_is_lost() {
+    let dir = tempfile::tempdir().unwrap();
+    one_run(dir.path(), vec![offer("pocl-3.1")], vec![found("pocl-3.1", "fold")]);
+    let folder = dir.path().join(folder::repro_folder(&finding("pocl-3.1", "fold").id()));
+    let read = |name: &str| fs::read_to_string(folder.join(name)).unwrap();
+    let ours = ["report.md", "kernel.cl", "finding.json"];
+    let before = ours.map(read);
+    fs::write(folder.join("report.md"), "my wording").unwrap();
+    fs::write(folder.join("kernel.cl"), "").unwrap();
+    fs::write(folder.join("notes.txt"), "mine").unwrap();
+    fs::remove_file(folder.join("finding.json")).unwrap();
+    one_run(dir.path(), Vec::new(), Vec::new());
+    assert_eq!(ours.map(read), before);
+    fs::write(folder.join("notes.txt"), "mine too").unwrap();
+    one_run(dir.path(), Vec::new(), Vec::new());
+    assert_eq!(["report.md.changed", "notes.txt"].map(read), ["my wording", "mine too"]);
+    assert!(!folder.join("notes.txt.changed").exists());
 }
 
 #[test]

@@ -16,7 +16,7 @@ use crate::tuning::Tuning;
 use crate::{Error, Event, LAB_VERSION};
 
 /// Changes with the form of the manifest, the jobs or the reports.
-const PROTOCOL: i64 = 1;
+const PROTOCOL: i64 = 2;
 
 /// Every release reads the table `campaigns`, if only to refuse, so it may only gain columns.
 const TABLES: &str = "

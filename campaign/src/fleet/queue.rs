@@ -10,9 +10,8 @@ use super::jobs::Jobs;
 use super::link::Link;
 use super::manifest::Revision;
 use super::self_contained::is_self_contained;
-use crate::job::{Job, JobId, TargetKey, Work};
+use crate::job::{Job, JobId, TargetKey};
 use crate::queue::{Pace, Phase, Queue, Report, RunnerStatus};
-use crate::tally::Usage;
 use crate::threads::lock;
 use crate::{Error, Event};
 
@@ -157,15 +156,8 @@ impl Queue for FleetQueue<'_> {
     fn lease(&self, targets: &[TargetKey]) -> Result<Option<Job>, Error> {
         for target in targets {
             match self.link.call(async || self.jobs.lease(target).await)? {
-                Some(Job { id, target, work: Work::CrossCheck(check) })
-                    if !is_self_contained(&check.case) =>
-                {
-                    self.post(Report::Worked {
-                        target,
-                        job: Some(id),
-                        tally: Box::default(),
-                        usage: Usage::default(),
-                    })?;
+                Some(job) if !job.work.carried_cases().into_iter().all(is_self_contained) => {
+                    self.post(Report::declined(job))?;
                 }
                 Some(job) => return Ok(Some(job)),
                 None => {}
@@ -176,7 +168,7 @@ impl Queue for FleetQueue<'_> {
 
     fn post(&self, report: Report) -> Result<(), Error> {
         let body = serde_json::to_vec(&report)?;
-        let job = if let Report::Worked { job, .. } = report { job } else { None };
+        let job = if let Report::Worked { job, .. } = report { Some(job) } else { None };
         self.link.call(async || {
             let mut change = self.link.pool.begin().await?;
             let insert = sqlx::query("INSERT INTO warpsmith.reports (campaign, report) VALUES ($1, $2)");

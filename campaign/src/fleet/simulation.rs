@@ -13,7 +13,7 @@ use super::Database;
 use crate::job::{Job, Offer, TargetKey, Work};
 use crate::latency::Latency;
 use crate::queue::{Phase, Queue, Report, RunnerStatus};
-use crate::tally::{Effort, Tally, Usage};
+use crate::tally::{Effort, Tally};
 use crate::{Error, Observer};
 
 const TARGETS: usize = 16;
@@ -91,7 +91,8 @@ fn pretend(
 ) -> Result<Log, Error> {
     let offers: Vec<_> = (number..number + TARGETS_EACH).map(|target| offer(target % TARGETS)).collect();
     let mut targets: Vec<_> = offers.iter().map(|offer| TargetKey::of(&offer.target)).collect();
-    let status = RunnerStatus { slots: 1, ready: targets.iter().cloned().collect(), backlog: 0 };
+    let status =
+        RunnerStatus { slots: 1, ready: targets.iter().cloned().collect(), ..RunnerStatus::default() };
     queue.post(Report::Joined(offers))?;
     let over = AtomicBool::new(false);
     let is_over =
@@ -106,7 +107,7 @@ fn pretend(
         });
         while !is_over() {
             targets.rotate_left(1);
-            let Some(Job { id, target, work: Work::Cases(batch) }) = queue.lease(&targets)? else {
+            let Some(Job { id, target, work: Work::Cases(batch), .. }) = queue.lease(&targets)? else {
                 thread::sleep(queue.pace().heartbeat / 2);
                 continue;
             };
@@ -118,11 +119,11 @@ fn pretend(
             }
             free_since = Instant::now();
             let effort = batch
-                .config
                 .profile
                 .map(|profile| (profile, Effort { cases, seconds: start.elapsed().as_secs_f64() }));
             let tally = Box::new(Tally { cases, profiles: effort.into_iter().collect(), ..tally.clone() });
-            queue.post(Report::Worked { target, job: Some(id), tally, usage: Usage::default() })?;
+            let (failures, usage) = Default::default();
+            queue.post(Report::Worked { target, job: id, tally, failures, usage })?;
         }
         log.idle += window.end.min(Instant::now()).saturating_duration_since(free_since.max(window.start));
         queue.leave().map(|()| log)
@@ -143,7 +144,7 @@ fn offer(number: usize) -> Offer {
         capabilities: Capabilities::typical(Language::OpenCl),
         setup: Default::default(),
     };
-    Offer { target, profiles: vec![Profile::Integer] }
+    Offer::new(target, vec![Profile::Integer])
 }
 
 /// As large as a real job's: it names half of all the constructs.

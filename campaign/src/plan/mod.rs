@@ -5,20 +5,19 @@ mod target_state;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use warpsmith_gen::Profile;
 use warpsmith_gen::config::GENERATOR_VERSION;
-use warpsmith_gen::{Config, Construct, Profile};
-use warpsmith_oracle::{Api, TargetId};
 
 use budget::Budget;
 pub(crate) use target_state::TargetState;
 
 use crate::corpus::Corpus;
-use crate::job::{Batch, CrossCheck, Job, JobId, Source, TargetKey, Triage, Work};
+use crate::job::{Batch, CrossCheck, Job, JobId, Source, TargetKey, Work};
 use crate::queue::RunnerStatus;
 use crate::{Description, Error};
 
@@ -28,8 +27,6 @@ const LARGEST_JOB: u64 = 1000;
 
 /// What the plan needs to know of the findings so far.
 pub(crate) trait Knowledge {
-    /// The constructs to avoid on each target of one API.
-    fn avoid(&self, api: Api) -> BTreeMap<TargetId, BTreeSet<Construct>>;
     /// The next finding that the target has not seen. It moves the target's cursor past it.
     fn next_cross_check(&self, target: &mut TargetState) -> Result<Option<CrossCheck>, Error>;
 }
@@ -77,10 +74,32 @@ pub(crate) struct Planner<'a> {
     pub seed: u64,
     pub fuzz_inputs: u64,
     pub job_length: Duration,
-    pub next_id: JobId,
+    next_id: JobId,
+    findings_changed: JobId,
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    pub fn new(
+        description: &'a Description,
+        seed: u64,
+        fuzz_inputs: u64,
+        job_length: Duration,
+        run: u32,
+    ) -> Planner<'a> {
+        let first = JobId { run, serial: 0 };
+        Planner { description, seed, fuzz_inputs, job_length, next_id: first, findings_changed: first }
+    }
+
+    pub fn run(&self) -> u32 {
+        self.next_id.run
+    }
+
+    /// Whether the run has no more cases to make.
+    pub fn is_out_of_cases(&self, targets: &BTreeMap<TargetKey, TargetState>) -> bool {
+        let done: u64 = targets.values().map(|target| target.tally.cases).sum();
+        self.description.triage_only || self.description.cases.is_some_and(|cases| done >= cases)
+    }
+
     /// The targets that some runner can work on now, each with the number of open jobs that it needs.
     pub fn demand(
         &self,
@@ -106,7 +125,7 @@ impl Planner<'_> {
         demand: &BTreeMap<TargetKey, usize>,
         knowledge: &impl Knowledge,
     ) -> Result<Vec<Job>, Error> {
-        let limit = self.description.cases.unwrap_or(u64::MAX);
+        let limit = if self.description.triage_only { 0 } else { self.description.cases.unwrap_or(u64::MAX) };
         let mut unplanned = limit.saturating_sub(targets.values().map(TargetState::committed_cases).sum());
         let absent = targets.iter().filter(|(id, _)| !demand.contains_key(id));
         let to_share = limit.saturating_sub(absent.map(|(_, target)| target.committed_cases()).sum());
@@ -114,17 +133,29 @@ impl Planner<'_> {
         let mut jobs = Vec::new();
         for ((id, target), rank) in targets.iter_mut().filter(|(id, _)| demand.contains_key(id)).zip(0..) {
             let quota = to_share / present + u64::from(rank < to_share % present);
-            while target.open.len() < demand[id] {
+            while target.open.iter().filter(|job| !job.work.is_urgent()).count() < demand[id] {
                 let room = quota.saturating_sub(target.committed_cases()).min(unplanned);
                 let Some(work) = self.next_work(target, room, knowledge)? else { break };
                 unplanned -= work.cases();
-                self.next_id.serial += 1;
-                let job = Job { id: self.next_id, target: id.clone(), work };
-                target.open.push(job.clone());
-                jobs.push(job);
+                jobs.push(self.open(id, target, work));
             }
         }
         Ok(jobs)
+    }
+
+    /// Makes a job of the work, and records it as open.
+    pub fn open(&mut self, key: &TargetKey, target: &mut TargetState, work: Work) -> Job {
+        self.next_id.serial += 1;
+        let job =
+            Job { id: self.next_id, target: key.clone(), work, findings_changed: self.findings_changed };
+        target.open.push(job.clone());
+        job
+    }
+
+    /// Makes the runners fetch the known faults again before their next new job.
+    pub fn note_findings_changed(&mut self) {
+        self.next_id.serial += 1;
+        self.findings_changed = self.next_id;
     }
 
     fn next_work(
@@ -144,7 +175,7 @@ impl Planner<'_> {
         }
         let mut batch = match target.returned.pop_front() {
             Some(Work::Cases(batch)) => batch,
-            _ => Box::new(self.new_batch(target, known)),
+            _ => Box::new(self.new_batch(target)),
         };
         if let Some(rest) = batch.split_off(room) {
             target.returned.push_front(Work::Cases(rest));
@@ -152,32 +183,18 @@ impl Planner<'_> {
         Ok(Some(Work::Cases(batch)))
     }
 
-    fn new_batch(&self, target: &mut TargetState, known: &impl Knowledge) -> Batch {
-        let mut config = Config::new(target.info.api.language(), target.info.capabilities.clone());
-        config.bodies = self.description.tuning.bodies(&target.info);
-        let (source, seeds) = if target.cursor.fuzz_inputs < self.fuzz_inputs {
-            config.profile = self.description.profile;
+    fn new_batch(&self, target: &mut TargetState) -> Batch {
+        let fixed = self.description.is_fixed_plan();
+        if target.cursor.fuzz_inputs < self.fuzz_inputs {
             let first = target.cursor.fuzz_inputs;
             target.cursor.fuzz_inputs = self.fuzz_inputs.min(first + self.job_size(target, None));
-            (Source::FuzzCorpus, first..target.cursor.fuzz_inputs)
-        } else {
-            config.profile = self.choose_profile(target);
-            let (first, size) =
-                (self.first_seed(target) + target.cursor.seeds, self.job_size(target, config.profile));
-            target.cursor.seeds += size;
-            (Source::Random, first..first + size)
-        };
-        let mut batch =
-            Batch { source, seeds, config, front_ends_avoid: BTreeMap::new(), triage: Triage::Every };
-        if self.description.is_fixed_plan() {
-            return batch;
+            let (seeds, profile) = (first..target.cursor.fuzz_inputs, self.description.profile);
+            return Batch { source: Source::FuzzCorpus, seeds, profile, fixed };
         }
-        batch.triage = Triage::WithinBudget;
-        batch.config.avoid = known.avoid(target.info.api).remove(&target.info.id).unwrap_or_default();
-        if target.info.api == Api::Vulkan {
-            batch.front_ends_avoid = known.avoid(Api::Glsl);
-        }
-        batch
+        let profile = self.choose_profile(target);
+        let (first, size) = (self.first_seed(target) + target.cursor.seeds, self.job_size(target, profile));
+        target.cursor.seeds += size;
+        Batch { source: Source::Random, seeds: first..first + size, profile, fixed }
     }
 
     fn choose_profile(&self, target: &mut TargetState) -> Option<Profile> {

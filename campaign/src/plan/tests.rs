@@ -7,10 +7,6 @@ use crate::tally::{Effort, Tally};
 struct NothingFound;
 
 impl Knowledge for NothingFound {
-    fn avoid(&self, _: Api) -> BTreeMap<TargetId, BTreeSet<Construct>> {
-        BTreeMap::new()
-    }
-
     fn next_cross_check(&self, _: &mut TargetState) -> Result<Option<CrossCheck>, Error> {
         Ok(None)
     }
@@ -26,11 +22,10 @@ struct Bench<'a> {
 
 impl<'a> Bench<'a> {
     fn new(description: &'a Description, fuzz_inputs: u64) -> Bench<'a> {
-        let (job_length, next_id) = (Duration::from_secs(1), JobId { run: 1, serial: 0 });
         let targets =
             ["a-1", "b-1", "c-1"].map(|id| (key(id), TargetState::new(id.into(), offer(id)))).into();
         Bench {
-            planner: Planner { description, seed: 7, fuzz_inputs, job_length, next_id },
+            planner: Planner::new(description, 7, fuzz_inputs, Duration::from_secs(1), 1),
             targets,
             done: Vec::new(),
         }
@@ -39,17 +34,21 @@ impl<'a> Bench<'a> {
     /// Plans for the `ready` targets and does up to `most` cases of each job, at 100 a second.
     /// Every report arrives twice. Returns the sizes of the jobs.
     fn round(&mut self, ready: &[&str], most: u64) -> Vec<u64> {
-        let status = RunnerStatus { slots: 2, ready: ready.iter().map(|id| key(id)).collect(), backlog: 0 };
+        let status = RunnerStatus {
+            slots: 2,
+            ready: ready.iter().map(|id| key(id)).collect(),
+            ..RunnerStatus::default()
+        };
         let demand = self.planner.demand(&self.targets, &[status]);
         let jobs = self.planner.top_up(&mut self.targets, &demand, &NothingFound).unwrap();
-        for Job { id, target, work } in &jobs {
+        for Job { id, target, work, .. } in &jobs {
             let Work::Cases(batch) = work else { unreachable!() };
-            let (cases, profile) = (batch.cases().min(most), batch.config.profile);
+            let (cases, profile) = (batch.cases().min(most), batch.profile);
             let seeds = batch.seeds.clone().take(cases as usize);
-            self.done.extend(seeds.map(|seed| (target.clone(), batch.source, seed, profile)));
+            self.done.extend(seeds.map(|seed| (target.clone(), batch.source.clone(), seed, profile)));
             let effort = profile.map(|profile| (profile, Effort { cases, seconds: cases as f64 / 100.0 }));
             let tally = Tally { cases, profiles: effort.into_iter().collect(), ..Tally::default() };
-            (0..2).for_each(|_| self.targets.get_mut(target).unwrap().complete(*id, tally.clone()));
+            (0..2).for_each(|_| _ = self.targets.get_mut(target).unwrap().complete(*id, tally.clone()));
         }
         jobs.iter().map(|job| job.work.cases()).collect()
     }

@@ -81,7 +81,9 @@ impl Queue for LocalQueue {
 
     fn lease(&self, targets: &[TargetKey]) -> Result<Option<Job>, Error> {
         let jobs = &mut lock(&self.shared).jobs;
-        let first = targets.iter().find_map(|target| jobs.values().find(|job| job.target == *target));
+        let urgent = jobs.values().find(|job| job.work.is_urgent() && targets.contains(&job.target));
+        let first =
+            urgent.or_else(|| targets.iter().find_map(|key| jobs.values().find(|job| job.target == *key)));
         Ok(first.map(|job| job.id).and_then(|id| jobs.remove(&id)))
     }
 

@@ -14,6 +14,8 @@ use warpsmith_oracle::{Attempt, Finding, FindingId, Route, TargetInfo, Verdict};
 pub(crate) use local::LocalQueue;
 
 use crate::Error;
+use crate::failure::FailureChanges;
+use crate::incident::Incident;
 use crate::job::{Job, JobId, Offer, TargetKey};
 use crate::tally::{Tally, Usage};
 
@@ -40,7 +42,7 @@ pub(crate) trait Queue: Sync {
 
     /// Says that this runner is alive, and asks whether it is still wanted.
     fn heartbeat(&self, status: RunnerStatus) -> Result<Phase, Error>;
-    /// Takes a job from the first of these targets that has one.
+    /// Takes an urgent job of one of these targets, or else a job of the first that has any.
     fn lease(&self, targets: &[TargetKey]) -> Result<Option<Job>, Error>;
     /// Sends a report. One that completes a job ends the lease on it in the same step.
     fn post(&self, report: Report) -> Result<(), Error>;
@@ -68,21 +70,35 @@ pub(crate) enum Phase {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct RunnerStatus {
     pub slots: usize,
-    /// Its targets that are not being rested.
+    /// Its targets that take cases.
     pub ready: BTreeSet<TargetKey>,
-    /// Failures that it is triaging, or could be.
-    pub backlog: usize,
+    /// Those among `ready` that only compile for now, since their device is being rested.
+    pub compiling_only: BTreeSet<TargetKey>,
+    /// Those that take no cases for now, but whose failures may be triaged.
+    pub resting: BTreeSet<TargetKey>,
+}
+
+impl RunnerStatus {
+    /// Whether the target can take a kernel as far as it ever does.
+    pub fn is_at_work(&self, target: &TargetKey) -> bool {
+        self.ready.contains(target) && !self.compiling_only.contains(target)
+    }
+
+    pub fn can_triage(&self, target: &TargetKey) -> bool {
+        self.is_at_work(target) || self.resting.contains(target)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Report {
     Joined(Vec<Offer>),
-    /// `tally.cases` says how far the job got. Without a job, it is the tally of a triage.
+    /// `tally.cases` says how far a batch got.
     Worked {
         target: TargetKey,
-        job: Option<JobId>,
+        job: JobId,
         tally: Box<Tally>,
+        failures: FailureChanges,
         usage: Usage,
     },
     Found {
@@ -92,11 +108,29 @@ pub(crate) enum Report {
     },
     Checked(Box<Checked>),
     KeptCase(Box<KeptCase>),
-    Rested {
+    /// The job keeps failing, and is not to be given out again.
+    SetAside {
         target: TargetKey,
+        job: JobId,
         reason: String,
-        length: Duration,
     },
+    /// One that comes again replaces the first.
+    Incident {
+        target: TargetKey,
+        incident: Box<Incident>,
+        /// The kernel that lost the device, as far as it can be made a finding without running it again.
+        unconfirmed: Option<Box<Finding>>,
+    },
+}
+
+impl Report {
+    /// Ends a job that no runner is to do. Its failures leave the store, and count as dropped.
+    pub fn declined(Job { id, target, work, .. }: Job) -> Report {
+        let (mut tally, waiting) = (Box::<Tally>::default(), work.failures().unwrap_or_default());
+        tally.failures.dropped = waiting.len() as u64;
+        let failures = FailureChanges::dropping(waiting);
+        Report::Worked { target, job: id, tally, failures, usage: Usage::default() }
+    }
 }
 
 /// What another target made of a finding's case.

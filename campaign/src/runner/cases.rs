@@ -4,14 +4,16 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use arbitrary::Unstructured;
+use sha2::{Digest, Sha512};
 use warpsmith_gen::case::Demand;
 use warpsmith_gen::config::bytes_of_seed;
 use warpsmith_gen::mutate::mutate_any;
-use warpsmith_gen::{Case, Config, Construct, Profile, Program, generate};
-use warpsmith_oracle::{Api, Route};
+use warpsmith_gen::{Case, Config, Construct, Lowered, Profile, Program, generate};
+use warpsmith_oracle::Route;
 
-use super::local_target::LocalTarget;
-use crate::corpus::{Corpus, Input};
+use super::{LocalTarget, Runner, known};
+use crate::corpus::Input;
+use crate::failure::{Kernel, Recipe};
 use crate::job::{Batch, Source};
 
 /// How often to try for a mutant, since a mutator may find nothing to work on.
@@ -21,63 +23,92 @@ static SEED_KERNELS: LazyLock<Vec<Case>> =
     LazyLock::new(|| warpsmith_gen::corpus::seeds().into_iter().map(|(_, case)| case).collect());
 
 pub(super) struct Made {
-    pub route: Route,
+    pub config: Config,
+    pub recipe: Recipe,
     pub case: Case,
     pub program: Option<Program>,
+    pub contents: Contents,
+}
+
+/// What a generated case tests.
+#[derive(Default)]
+pub(super) struct Contents {
     pub bodies: u64,
     pub outputs: u64,
     pub outputs_checked: u64,
     pub exercised: BTreeSet<Construct>,
 }
 
-/// `None` if this runner has no route that suits the batch, or lacks its input.
-pub(super) fn make(local: &LocalTarget, batch: &Batch, seed: u64, corpus: &Corpus) -> Option<Made> {
-    let bytes = bytes_of_seed(seed);
-    // The generator reads from the front, so the second half is as good as independent of it.
-    let mut dice = Unstructured::new(&bytes[bytes.len() / 2..]);
-    let (route, capabilities) = local.sample_route(batch.config.profile, &mut dice)?;
-    let mut config = batch.config.clone();
-    config.capabilities = capabilities.clone();
-    let also_avoid = route.front_end().and_then(|front_end| batch.front_ends_avoid.get(front_end));
-    config.avoid.extend(also_avoid.into_iter().flatten().cloned());
-    if batch.source == Source::FuzzCorpus {
-        let Input(bytes) = corpus.inputs.get(usize::try_from(seed).ok()?)?;
-        return Some(generated(route, bytes, &config));
-    }
-    if config.profile == Some(Profile::Mutants) {
-        let mut mutants = (0..TRIES).filter_map(|_| mutant(&bytes, &config, corpus, &mut dice));
-        // Only a valid shader gets past the front end to a Vulkan driver.
-        if let Some(case) = mutants.find(|case| local.info.api != Api::Vulkan || is_known_valid(case)) {
-            return Some(of_mutant(route, case));
+impl Runner<'_> {
+    /// `None` if this runner has no route that suits the batch, or lacks its input.
+    pub(super) fn make(&self, local: &LocalTarget, batch: &Batch, seed: u64) -> Option<Made> {
+        let way = local.sample_route(batch.profile, &mut Unstructured::new(&route_bytes(seed)))?;
+        let mut config = Config::new(way.language, way.capabilities.clone());
+        (config.profile, config.bodies) = (batch.profile, self.tuning.bodies(&local.info));
+        if !batch.fixed {
+            config.avoid = known::to_avoid(&self.known_faults(), &way.route);
         }
+        let kernel = match batch.source {
+            Source::Random => Kernel::Random,
+            Source::FuzzCorpus => Kernel::Input(self.corpus.inputs.get(usize::try_from(seed).ok()?)?.clone()),
+        };
+        Some(make(config, Recipe { seed, kernel, route: way.route.clone() }, &self.corpus.kernels))
     }
-    Some(generated(route, &bytes, &config))
 }
 
-fn generated(route: &Route, bytes: &[u8], config: &Config) -> Made {
-    let program = generate(bytes, config);
+/// The same arguments always make the same case. So does the recipe in the result, without the user's kernels.
+pub(super) fn make(config: Config, mut recipe: Recipe, users_kernels: &[Case]) -> Made {
+    let program = match &recipe.kernel {
+        Kernel::Whole(case) => return Made::of_case(Case::clone(case), config, recipe),
+        Kernel::Input(Input(bytes)) => generate(bytes, &config),
+        Kernel::Random => {
+            let bytes = bytes_of_seed(recipe.seed);
+            if config.profile == Some(Profile::Mutants)
+                && let Some(case) = mutant_for(&recipe.route, &bytes, &config, users_kernels)
+            {
+                if !users_kernels.is_empty() {
+                    recipe.kernel = Kernel::Whole(Box::new(case.clone()));
+                }
+                return Made::of_case(case, config, recipe);
+            }
+            generate(&bytes, &config)
+        }
+    };
     let lowered = program.lower();
-    Made {
-        route: route.clone(),
-        case: lowered.case,
-        program: Some(program),
-        bodies: lowered.bodies.into(),
-        outputs: lowered.outputs,
-        outputs_checked: lowered.outputs_checked,
-        exercised: lowered.exercised,
+    Made::of_program(program, lowered, config, recipe)
+}
+
+impl Made {
+    fn of_case(case: Case, config: Config, recipe: Recipe) -> Made {
+        Made { config, recipe, case, program: None, contents: Contents::default() }
+    }
+
+    fn of_program(program: Program, lowered: Lowered, config: Config, recipe: Recipe) -> Made {
+        let Lowered { case, bodies, outputs, outputs_checked, exercised, .. } = lowered;
+        let contents = Contents { bodies: bodies.into(), outputs, outputs_checked, exercised };
+        Made { config, recipe, case, program: Some(program), contents }
     }
 }
 
-fn of_mutant(route: &Route, case: Case) -> Made {
-    let route = route.clone();
-    Made { route, case, program: None, bodies: 0, outputs: 0, outputs_checked: 0, exercised: BTreeSet::new() }
+/// Bytes for the choice of a route, which are independent of those for the kernel.
+pub(super) fn route_bytes(seed: u64) -> [u8; 64] {
+    Sha512::digest(seed.to_le_bytes()).into()
+}
+
+fn mutant_for(route: &Route, bytes: &[u8], config: &Config, users_kernels: &[Case]) -> Option<Case> {
+    // The generator reads from the front, so the second half is as good as independent of it.
+    let dice = &mut Unstructured::new(&bytes[bytes.len() / 2..]);
+    // Only a valid kernel gets past the first step to the target under test.
+    let must_be_valid = route.front_end().is_some_and(|first| first != route.last());
+    let mut mutants = (0..TRIES).filter_map(|_| mutant(bytes, config, users_kernels, dice));
+    mutants.find(|case| !must_be_valid || is_known_valid(case))
 }
 
 /// Half come from the user's kernels, if there are any. Of the rest, a quarter come from a small
 /// generated program and the others from the seed kernels.
-fn mutant(bytes: &[u8], config: &Config, corpus: &Corpus, dice: &mut Unstructured) -> Option<Case> {
+fn mutant(bytes: &[u8], config: &Config, users_kernels: &[Case], dice: &mut Unstructured) -> Option<Case> {
     if dice.arbitrary().ok()?
-        && let Some(kernel) = pick(&corpus.kernels, config, dice)
+        && let Some(kernel) = pick(users_kernels, config, dice)
     {
         let mutant = mutate_any(kernel, dice)?;
         return Some(if is_known_valid(kernel) { mutant } else { distrusted(mutant) });
@@ -116,13 +147,29 @@ mod tests {
     use warpsmith_gen::{Capabilities, Language};
 
     use super::*;
-    use crate::fixtures::case;
+    use crate::fixtures::{case, route};
+
+    #[test]
+    fn a_stored_recipe_makes_its_case_again_without_the_corpus() {
+        let mut config = Config::new(Language::OpenCl, Capabilities::typical(Language::OpenCl));
+        config.bodies = 1;
+        for (seed, profile) in
+            (0..12).zip([Profile::Integer, Profile::Mutants, Profile::Mutants].into_iter().cycle())
+        {
+            config.profile = Some(profile);
+            let recipe = Recipe { seed, kernel: Kernel::Random, route: route("pocl-3.1") };
+            let made = make(config.clone(), recipe, &[case()][..seed as usize % 2]);
+            let stored = serde_json::to_string(&(&made.config, &made.recipe)).unwrap();
+            let (config, recipe) = serde_json::from_str(&stored).unwrap();
+            assert_eq!(make(config, recipe, &[]).case, made.case);
+        }
+    }
 
     #[test]
     fn mutants_of_a_users_kernel_claim_nothing() {
         let mut kernel = case();
         kernel.source.extend(b"/* the user's own */\n");
-        let corpus = Corpus { kernels: vec![kernel], inputs: Vec::new() };
+        let corpus = [kernel];
         let mut config = Config::new(Language::OpenCl, Capabilities::typical(Language::OpenCl));
         config.profile = Some(Profile::Mutants);
         let mutants = (0..40)

@@ -1,23 +1,22 @@
 //! Tries a finding's reduced case on a target that has not seen it: one on another machine, or a
 //! driver that has been upgraded since.
 
+use warpsmith_gen::Config;
 use warpsmith_oracle::judge::judge_one;
-use warpsmith_oracle::triage::Failure;
 use warpsmith_oracle::{Api, Outcome, Route, Verdict};
 
-use super::backlog::Waiting;
-use super::{LocalTarget, Runner};
+use super::{Done, LocalTarget, Runner, cases};
 use crate::Error;
+use crate::failure::{Kernel, Recipe};
 use crate::job::CrossCheck;
 use crate::queue::{Checked, Report};
-use crate::tally::Tally;
 
 impl Runner<'_> {
     pub(super) fn cross_check(
         &self,
         local: &LocalTarget,
         check: &CrossCheck,
-        tally: &mut Tally,
+        done: &mut Done,
     ) -> Result<(), Error> {
         let CrossCheck { signature, case, .. } = check;
         // A kernel that hung one device would hang the next, and teach nothing that is worth that.
@@ -37,9 +36,11 @@ impl Runner<'_> {
         let same_fault = verdict == signature.verdict
             && (attempt.target == local.info.id || verdict == Verdict::WrongValue);
         let culprit = (another_version && same_fault).then(|| local.info.id.clone());
-        if verdict.blames() && culprit.is_none() {
-            let failure = Failure { case: case.clone(), program: None, attempt: attempt.clone(), verdict };
-            self.defer(Waiting::new(local.key.clone(), self.tuning.share(&local.info), None, failure), tally);
+        if verdict.blames() && culprit.is_none() && !(local.info.hardware && attempt.outcome.died_running()) {
+            let config = Config::new(case.language, local.info.capabilities.clone());
+            let recipe =
+                Recipe { seed: 0, kernel: Kernel::Whole(Box::new(case.clone())), route: route.clone() };
+            self.note_failure(cases::make(config, recipe, &[]), attempt.clone(), verdict, false, done);
         }
         let on_route = route.front_end().into_iter().chain([route.last()]);
         let targets = on_route.filter_map(|id| self.lab.info(id)).cloned().collect();

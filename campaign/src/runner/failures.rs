@@ -1,104 +1,143 @@
-//! Takes a runner's failures through triage, on the machine that has the culprit, and reports what
-//! comes of each.
+//! A failure's way through a runner: as it arrives it is sent to the store, and when its turn comes
+//! it is made again and triaged, on a machine that has the culprit.
 
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use warpsmith_gen::Case;
-use warpsmith_oracle::Route;
-use warpsmith_oracle::triage::{KnownFault, Triaged, triage};
+use warpsmith_oracle::judge::judge_one;
+use warpsmith_oracle::triage::{Failure, Triaged, triage};
+use warpsmith_oracle::{Attempt, Error as LabError, Outcome, Route, Verdict, diagnostic};
 
-use super::Runner;
-use super::backlog::Waiting;
-use crate::job::TargetKey;
+use super::batch::{OVERRUN, cpu};
+use super::cases::{self, Made};
+use super::{Done, LocalTarget, Runner};
+use crate::failure::{StoredFailure, TriagedFailure, Waiting};
 use crate::queue::{KeptCase, Report, WhyKept};
-use crate::tally::Tally;
-use crate::threads::{NAP, catch_panic, lock};
+use crate::tally::{Mutants, Tally};
+use crate::threads::{catch_panic, lock};
 use crate::{Error, usage};
 
+/// How often a stored failure's case is tried before it counts as unconfirmed. A hang is tried once.
+const TRIES: usize = 3;
+
 impl Runner<'_> {
-    /// Puts a failure in the backlog. One that is dropped for it is counted in `tally`.
-    pub(super) fn defer(&self, waiting: Waiting, tally: &mut Tally) {
-        tally.failures.untriaged += u64::from(lock(&self.backlog).add(waiting).is_some());
-    }
-
-    pub(super) fn triage_now(&self, waiting: Waiting, tally: &mut Tally) -> Result<(), Error> {
-        while !lock(&self.backlog).claim(&waiting.symptom) {
-            thread::sleep(NAP);
-        }
-        self.triage_claimed(waiting, tally)
-    }
-
-    /// Triages the most promising failure, if fewer than `at_once` are in triage. Says whether it did.
-    pub(super) fn triage_next(&self, at_once: usize, affordable: Duration) -> Result<bool, Error> {
-        let taken = {
-            let mut backlog = lock(&self.backlog);
-            if backlog.in_triage() < at_once {
-                backlog.take(affordable, |target| self.may_triage(target))
-            } else {
-                None
-            }
+    /// Takes a failure as it arrives. Those of a `fixed` plan wait in the order in which they came.
+    pub(super) fn note_failure(
+        &self,
+        made: Made,
+        attempt: Attempt,
+        verdict: Verdict,
+        fixed: bool,
+        done: &mut Done,
+    ) {
+        done.tally.failures.seen += 1;
+        let Made { config, recipe, case, .. } = made;
+        let symptom = if fixed {
+            String::new()
+        } else {
+            format!("{verdict} {} {}", attempt.target.family(), hint(&case, &attempt))
         };
-        let Some(waiting) = taken else { return Ok(false) };
-        let (target, mut tally) = (waiting.target.clone(), Tally::default());
-        let outcome = self.triage_claimed(waiting, &mut tally);
-        self.report_work(&target, None, tally)?;
-        self.rest_on_error(&target, outcome).map(|()| true)
+        done.failures.new.push(StoredFailure {
+            config,
+            recipe,
+            verdict,
+            symptom,
+            novelty: 1.0,
+            cost: cpu(&attempt),
+        });
     }
 
-    /// What a resting CPU driver died of is worth knowing, but a resting GPU is left alone.
-    pub(super) fn may_triage(&self, target: &TargetKey) -> bool {
-        self.local(target).is_some_and(|local| !local.info.hardware || local.is_ready())
-    }
-
-    fn triage_claimed(&self, waiting: Waiting, tally: &mut Tally) -> Result<(), Error> {
-        let (symptom, start, cpu_before) = (waiting.symptom.clone(), Instant::now(), usage::thread_cpu());
-        let new_faults = self.triage(waiting, tally);
-        lock(&self.meter).lab_in_triage += usage::thread_cpu().saturating_sub(cpu_before);
-        lock(&self.backlog).release(symptom, start.elapsed(), *new_faults.as_ref().unwrap_or(&0));
-        new_faults.map(drop)
+    /// Triages as many of the failures as it has time for.
+    pub(super) fn triage_all(
+        &self,
+        local: &LocalTarget,
+        failures: &[Waiting],
+        done: &mut Done,
+    ) -> Result<(), Error> {
+        let job_start = Instant::now();
+        for Waiting { number, failure } in failures {
+            if self.is_halted()
+                || !self.may_triage(local)
+                || job_start.elapsed() > self.queue.pace().job * OVERRUN
+            {
+                break;
+            }
+            let (start, cpu_before) = (Instant::now(), usage::thread_cpu());
+            let (mut one, mut new_findings) = (Done::default(), 0);
+            let outcome = match catch_panic(|| self.triage_one(local, failure, &mut one)) {
+                Ok(found) => found.map(|found| new_findings = found),
+                Err(panic) => {
+                    let reason = format!("triage of seed {} panicked: {panic}", failure.recipe.seed);
+                    self.suspect(failure.recipe.route.clone(), None, reason, &mut one.tally)
+                }
+            };
+            lock(&self.meter).lab_in_triage += usage::thread_cpu().saturating_sub(cpu_before);
+            if self.unless_set_aside(local, || format!("the triage of failure {number}"), outcome)? {
+                done.add(one);
+                done.tally.failures.triaged += 1;
+            } else {
+                done.tally.failures.dropped += 1;
+            }
+            done.failures.triaged.push(TriagedFailure {
+                number: *number,
+                new_findings,
+                took: start.elapsed(),
+            });
+        }
+        Ok(())
     }
 
     /// Returns the number of faults that were not known.
-    fn triage(
-        &self,
-        Waiting { target, profile, failure, .. }: Waiting,
-        tally: &mut Tally,
-    ) -> Result<usize, Error> {
-        let known = self.known_faults()?;
-        let (route, case) = (failure.attempt.route.clone(), failure.case.clone());
-        let results = catch_panic(|| triage(self.lab, failure, &known))
-            .unwrap_or_else(|panic| Ok(vec![Triaged::Suspect(format!("triage panicked: {panic}"))]))?;
-        let mut new_faults = 0;
+    fn triage_one(&self, local: &LocalTarget, stored: &StoredFailure, done: &mut Done) -> Result<u32, Error> {
+        let Made { case, program, recipe, .. } =
+            cases::make(stored.config.clone(), stored.recipe.clone(), &[]);
+        // The failure may come from another machine, whose other targets are not all here.
+        let is_here = self.locals.iter().any(|local| local.has_route(&recipe.route));
+        let route = if is_here { &recipe.route } else { local.route_like(&recipe.route) };
+        let Some((attempt, verdict)) = self.fail_again(route, &case, stored.verdict)? else {
+            done.tally.failures.unconfirmed += 1;
+            return Ok(0);
+        };
+        let known = self.known_faults();
+        let results = triage(self.lab, Failure { case: case.clone(), program, attempt, verdict }, &known)?;
+        let (mut new_faults, tally) = (0, &mut done.tally);
         for result in results {
             match result {
                 Triaged::Found(finding) => {
                     // A driver that could not write its temporary files is not at fault.
                     self.check_room()?;
-                    new_faults += usize::from(known.iter().all(|fault| fault.signature != finding.signature));
+                    new_faults += u32::from(known.iter().all(|fault| fault.signature != finding.signature));
                     *tally.hits.entry(finding.id()).or_default() += 1;
-                    lock(&self.unpublished).push(finding.as_ref().into());
-                    self.queue.post(Report::Found { target: target.clone(), profile, finding })?;
+                    lock(&self.known).add_own(finding.as_ref().into());
+                    let (target, profile) = (local.key.clone(), stored.config.profile);
+                    self.queue.post(Report::Found { target, profile, finding })?;
                 }
                 Triaged::Duplicate(id) => *tally.hits.entry(id).or_default() += 1,
                 Triaged::Unconfirmed => tally.failures.unconfirmed += 1,
                 Triaged::Suspect(reason) => self.suspect(route.clone(), Some(case.clone()), reason, tally)?,
             }
         }
+        if verdict.blames() && !tally.hits.is_empty() {
+            tally.count_mutant(&case, Mutants { confirmed: 1, ..Mutants::default() });
+        }
         Ok(new_faults)
     }
 
-    /// The campaign's, and those of this runner that are still on their way there.
-    fn known_faults(&self) -> Result<Vec<KnownFault>, Error> {
-        let mut known = self.queue.known_faults()?;
-        let mut unpublished = lock(&self.unpublished);
-        unpublished.retain(|own| {
-            !known
-                .iter()
-                .any(|fault| fault.signature == own.signature && fault.culprits.is_superset(&own.culprits))
-        });
-        known.extend(unpublished.iter().cloned());
-        Ok(known)
+    fn fail_again(
+        &self,
+        route: &Route,
+        case: &Case,
+        before: Verdict,
+    ) -> Result<Option<(Attempt, Verdict)>, LabError> {
+        for _ in 0..if before == Verdict::Hang { 1 } else { TRIES } {
+            let attempt = self.lab.attempt(route, case)?;
+            match judge_one(case, &attempt) {
+                verdict if verdict.blames() => return Ok(Some((attempt, verdict))),
+                Verdict::Rejected if before == Verdict::Portability => return Ok(Some((attempt, before))),
+                _ => {}
+            }
+        }
+        Ok(None)
     }
 
     pub(super) fn suspect(
@@ -110,5 +149,20 @@ impl Runner<'_> {
     ) -> Result<(), Error> {
         tally.failures.suspect += 1;
         self.queue.post(Report::KeptCase(Box::new(KeptCase { route, case, why: WhyKept::Suspect(reason) })))
+    }
+}
+
+fn hint(case: &Case, attempt: &Attempt) -> String {
+    match (&attempt.outcome, &case.launch.label) {
+        (Outcome::Crashed { cause, frames, .. }, _) => {
+            diagnostic::normalise(cause) + &frames[..frames.len().min(3)].join(" ")
+        }
+        (Outcome::InvalidSpirv { complaint }, _) => diagnostic::normalise(complaint),
+        (_, Some(label)) => label.rule.clone(),
+        (Outcome::Rejected { .. }, None) => {
+            let worst = attempt.diagnostics.iter().rev().max_by_key(|said| said.severity);
+            worst.map(|said| diagnostic::normalise(&said.message)).unwrap_or_default()
+        }
+        _ => String::new(),
     }
 }

@@ -1,5 +1,6 @@
 //! Decides when a target that keeps dying is rested, and for how long.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use warpsmith_oracle::Outcome;
@@ -10,6 +11,8 @@ const DEATHS_ON_TRIAL: u32 = 2;
 const FIRST_REST: Duration = Duration::from_secs(10);
 /// Each rest in a row is twice as long as the last, this many times over.
 const DOUBLINGS: u32 = 6;
+const TRIES_OF_ONE_PIECE: u32 = 3;
+const PIECES_REMEMBERED: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Health {
@@ -17,6 +20,10 @@ pub(super) struct Health {
     /// Rests since the last case that ended well.
     rests: u32,
     rest: Option<(Instant, Rest)>,
+    /// Whether the last rest is for a failure of the lab to use the target at all.
+    is_broken: bool,
+    /// How often each piece of work has ended in such a failure.
+    breakdowns: BTreeMap<String, u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -54,7 +61,23 @@ impl Health {
 
     /// Notes that the lab could not use the target at all.
     pub fn note_breakdown(&mut self, reason: String, now: Instant) -> Option<Rest> {
-        (!self.is_resting(now)).then(|| self.rest(reason, now))
+        let rest = (!self.is_resting(now)).then(|| self.rest(reason, now));
+        self.is_broken = true;
+        rest
+    }
+
+    pub fn is_broken(&self, now: Instant) -> bool {
+        self.is_broken && self.is_resting(now)
+    }
+
+    /// Notes that a piece of work has ended in a breakdown, and says whether to give it up.
+    pub fn has_failed_too_often(&mut self, piece: &str) -> bool {
+        if self.breakdowns.len() >= PIECES_REMEMBERED {
+            self.breakdowns.clear();
+        }
+        let count = self.breakdowns.entry(piece.into()).or_default();
+        *count += 1;
+        *count >= TRIES_OF_ONE_PIECE
     }
 
     /// Notes that the lab is resting the target's GPU, whichever case or reduction lost it.
@@ -69,7 +92,7 @@ impl Health {
     fn rest(&mut self, reason: String, now: Instant) -> Rest {
         let rest = Rest { reason, length: FIRST_REST * (1 << self.rests.min(DOUBLINGS)) };
         self.rests += 1;
-        self.deaths = 0;
+        (self.deaths, self.is_broken) = (0, false);
         self.rest = Some((now + rest.length, rest.clone()));
         rest
     }
@@ -101,6 +124,13 @@ mod tests {
         now += FIRST_REST * (1 << DOUBLINGS);
         health.note(&Outcome::Accepted, now);
         assert_eq!(deaths_until_rest(&mut health, now), (DEATHS_IN_A_ROW, FIRST_REST));
+    }
+
+    #[test]
+    fn a_piece_of_work_is_given_up_at_its_third_breakdown() {
+        let mut health = Health::default();
+        let given_up = ["a", "b", "a", "b", "c", "a"].map(|piece| health.has_failed_too_often(piece));
+        assert_eq!(given_up, [false, false, false, false, false, true]);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use arbitrary::Unstructured;
 use warpsmith_gen::case::Optimisation;
-use warpsmith_gen::{Capabilities, Profile};
+use warpsmith_gen::{Capabilities, Language, Profile};
 use warpsmith_oracle::{Lab, Route, TargetInfo};
 
 use super::health::Health;
@@ -16,11 +16,18 @@ use crate::threads::lock;
 /// The front end that costs least and knows most. Half of a Vulkan driver's cases go through it.
 const MAIN_FRONT_END: &str = "shaderc";
 
+/// A route, with what a kernel for it must keep to.
+pub(super) struct SourceRoute {
+    pub route: Route,
+    pub language: Language,
+    pub capabilities: Capabilities,
+}
+
 pub(crate) struct LocalTarget {
     pub key: TargetKey,
     pub info: TargetInfo,
     /// At least one.
-    routes: Vec<(Route, Capabilities)>,
+    routes: Vec<SourceRoute>,
     pub(super) health: Mutex<Health>,
     pub(super) speed: Mutex<Speed>,
     /// Time on its own mutants, less a multiple of the time spent showing them to other targets.
@@ -53,7 +60,14 @@ impl LocalTarget {
         LocalTarget {
             key: TargetKey::of(target),
             info: target.clone(),
-            routes: routes.into_iter().map(|route| (route.clone(), lab.capabilities(&route))).collect(),
+            routes: routes
+                .into_iter()
+                .map(|route| SourceRoute {
+                    capabilities: lab.capabilities(&route),
+                    language: target.api.language(),
+                    route,
+                })
+                .collect(),
             health: Mutex::default(),
             speed: Mutex::default(),
             comparison_credit: Mutex::default(),
@@ -63,7 +77,7 @@ impl LocalTarget {
     pub fn offer(&self) -> Offer {
         let profiles =
             Profile::ALL.into_iter().filter(|&profile| self.suited(Some(profile)).next().is_some());
-        Offer { target: self.info.clone(), profiles: profiles.collect() }
+        Offer::new(self.info.clone(), profiles.collect())
     }
 
     pub fn is_ready(&self) -> bool {
@@ -71,12 +85,12 @@ impl LocalTarget {
     }
 
     /// Picks one route for one case, in place of the product of front ends and levels.
-    pub fn sample_route(
+    pub(super) fn sample_route(
         &self,
         profile: Option<Profile>,
         dice: &mut Unstructured,
-    ) -> Option<&(Route, Capabilities)> {
-        let (main, others): (Vec<_>, Vec<_>) = self.suited(profile).partition(|(route, _)| is_main(route));
+    ) -> Option<&SourceRoute> {
+        let (main, others): (Vec<_>, Vec<_>) = self.suited(profile).partition(|it| is_main(&it.route));
         let prefer_main = dice.arbitrary().unwrap_or(true);
         let among = if others.is_empty() || (prefer_main && !main.is_empty()) { main } else { others };
         dice.choose(&among).ok().copied()
@@ -91,22 +105,25 @@ impl LocalTarget {
         let likeness = |route: &&Route| {
             (route.front_end() == model.front_end(), is_main(route), level(route) == level(model))
         };
-        self.routes.iter().map(|(route, _)| route).rev().max_by_key(likeness).unwrap_or(self.any_route())
+        self.routes.iter().map(|it| &it.route).rev().max_by_key(likeness).unwrap_or(self.any_route())
+    }
+
+    pub fn has_route(&self, route: &Route) -> bool {
+        self.routes.iter().any(|it| it.route == *route)
     }
 
     pub fn any_route(&self) -> &Route {
-        &self.routes[0].0
+        &self.routes[0].route
     }
 
     pub(super) fn earn_comparison_credit(&self, time: Duration, rate: f64) {
         *lock(&self.comparison_credit) += time.as_secs_f64() * rate;
     }
 
-    fn suited(&self, profile: Option<Profile>) -> impl Iterator<Item = &(Route, Capabilities)> {
-        let language = self.info.api.language();
+    fn suited(&self, profile: Option<Profile>) -> impl Iterator<Item = &SourceRoute> {
         self.routes
             .iter()
-            .filter(move |(_, able)| profile.is_none_or(|profile| profile.suits(language, able)))
+            .filter(move |it| profile.is_none_or(|profile| profile.suits(it.language, &it.capabilities)))
     }
 }
 

@@ -1,16 +1,18 @@
 //! A runner is one machine's targets at work. Each of its slots is a thread that takes a job from
-//! the queue, or a failure from the backlog, and reports. It is the same wherever the coordinator is.
+//! the queue, does it and reports. It is the same wherever the coordinator is.
 
-mod backlog;
 mod batch;
 mod cases;
 mod cross_check;
 mod failures;
 mod health;
+mod incidents;
+mod known;
 mod local_target;
 mod meter;
 mod scheduler;
 mod speed;
+mod splits;
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,17 +20,16 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use warpsmith_oracle::triage::KnownFault;
 use warpsmith_oracle::{Error as LabError, Lab, LabOptions};
 
-use backlog::Backlog;
-use health::Rest;
+use known::Known;
 pub(crate) use local_target::LocalTarget;
 use meter::Meter;
 use scheduler::Scheduler;
 
 use crate::corpus::Corpus;
-use crate::job::{Job, JobId, TargetKey, Work};
+use crate::failure::FailureChanges;
+use crate::job::{Job, TargetKey, Work};
 use crate::queue::{Phase, Queue, Report, RunnerStatus};
 use crate::tally::Tally;
 use crate::threads::{SetOnDrop, lock, wait_unless};
@@ -72,9 +73,23 @@ struct Runner<'a> {
     /// Makes the cases. The global pool would not do, since reducers block its threads on drivers.
     pool: ThreadPool,
     scheduler: Mutex<Scheduler>,
-    backlog: Mutex<Backlog>,
     meter: Mutex<Meter>,
-    unpublished: Mutex<Vec<KnownFault>>,
+    known: Mutex<Known>,
+}
+
+/// What a job has come to so far.
+#[derive(Default)]
+struct Done {
+    tally: Tally,
+    failures: FailureChanges,
+}
+
+impl Done {
+    fn add(&mut self, other: Done) {
+        self.tally.add(other.tally);
+        self.failures.new.extend(other.failures.new);
+        self.failures.triaged.extend(other.failures.triaged);
+    }
 }
 
 impl<'a> Runner<'a> {
@@ -92,9 +107,8 @@ impl<'a> Runner<'a> {
             slots: setup.slots,
             pool: pool.map_err(|cause| Error::Thread(cause.to_string()))?,
             scheduler: Mutex::new(Scheduler::new(setup.slots, shares)),
-            backlog: Mutex::default(),
             meter: Mutex::new(Meter::new(lab.driver_cpu())),
-            unpublished: Mutex::default(),
+            known: Mutex::default(),
             locals,
         })
     }
@@ -137,11 +151,14 @@ impl<'a> Runner<'a> {
             return Err(Error::AllDead(reason));
         }
         self.locals.iter().try_for_each(|local| self.follow_lost_device(local))?;
-        let ready = self.locals.iter().filter(|local| local.is_ready());
+        let keys = |is: &dyn Fn(&LocalTarget) -> bool| {
+            self.locals.iter().filter(|it| is(it)).map(|it| it.key.clone()).collect()
+        };
         let status = RunnerStatus {
             slots: self.slots,
-            ready: ready.map(|local| local.key.clone()).collect(),
-            backlog: lock(&self.backlog).size(|target| self.may_triage(target)),
+            ready: keys(&LocalTarget::is_ready),
+            compiling_only: keys(&|local| self.is_device_resting(local)),
+            resting: keys(&|local| !local.is_ready() && self.may_triage(local)),
         };
         if self.queue.heartbeat(status)? == Phase::Over {
             self.stop.store(true, Ordering::Relaxed);
@@ -150,14 +167,8 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    /// Triage comes first while it is within its budget, and also when there is nothing else to do.
     fn take_turn(&self) -> Result<(), Error> {
-        let usage = lock(&self.meter).read(self.lab.driver_cpu());
-        let worked = (meter::may_reduce(&usage)
-            && self.triage_next(self.slots.div_ceil(2), meter::affordable(&usage))?)
-            || self.do_next_job()?
-            || self.triage_next(self.slots, Duration::MAX)?;
-        if !worked {
+        if !self.do_next_job()? {
             self.wait(self.queue.pace().heartbeat / 2);
         }
         Ok(())
@@ -166,52 +177,34 @@ impl<'a> Runner<'a> {
     fn do_next_job(&self) -> Result<bool, Error> {
         // Held until the job is entered, or two slots could choose the same target at once.
         let mut scheduler = lock(&self.scheduler);
-        let mut targets = scheduler.order(Instant::now());
-        targets.retain(|target| self.local(target).is_some_and(LocalTarget::is_ready));
-        let Some(Job { id, target, work }) = self.queue.lease(&targets)? else { return Ok(false) };
-        let (start, mut tally) = (Instant::now(), Tally::default());
-        scheduler.begin(&target, start);
+        let mut order = scheduler.order(Instant::now());
+        order.retain(|key| self.local(key).is_some_and(|local| local.is_ready() || self.may_triage(local)));
+        let Some(job) = self.queue.lease(&order)? else { return Ok(false) };
+        let Job { id, target, work, .. } = &job;
+        let Some(local) = self.local(target) else { return Ok(false) };
+        // Triage has a budget of its own.
+        let (start, is_charged) = (Instant::now(), !work.is_urgent());
+        if is_charged {
+            scheduler.begin(target, start);
+        }
         drop(scheduler);
-        let outcome = self.local(&target).map_or(Ok(()), |local| match &work {
-            Work::Cases(batch) => self.work_through(local, batch, &mut tally),
-            Work::CrossCheck(check) => self.cross_check(local, check, &mut tally),
+        let mut done = Done::default();
+        let outcome = self.learn_known_faults(&job).and_then(|()| match work {
+            Work::Cases(batch) => self.work_through(local, batch, &mut done),
+            Work::CrossCheck(check) => self.cross_check(local, check, &mut done),
+            Work::Triage(failures) => self.triage_all(local, failures, &mut done),
         });
-        lock(&self.scheduler).end(&target, start, Instant::now());
+        if is_charged {
+            lock(&self.scheduler).end(target, start, Instant::now());
+        }
         // A cross-check that was interrupted stays open, and is offered again by the next run.
-        if work.cases() > 0 || !outcome.as_ref().is_err_and(Error::is_interruption) {
-            self.report_work(&target, Some(id), tally)?;
+        if !matches!(work, Work::CrossCheck(_)) || !outcome.as_ref().is_err_and(Error::is_interruption) {
+            let usage = lock(&self.meter).take(self.lab.driver_cpu());
+            let (tally, failures) = (Box::new(done.tally), done.failures);
+            self.queue.post(Report::Worked { target: target.clone(), job: *id, tally, failures, usage })?;
         }
-        self.rest_on_error(&target, outcome).map(|()| true)
-    }
-
-    /// A target that the lab cannot use costs that target a rest, and not the campaign its life.
-    fn rest_on_error(&self, target: &TargetKey, outcome: Result<(), Error>) -> Result<(), Error> {
-        match (outcome, self.local(target)) {
-            (Err(Error::Lab(error)), Some(local))
-                if !matches!(error, LabError::Interrupted | LabError::DriverChanged(_)) =>
-            {
-                let rest = lock(&local.health).note_breakdown(error.to_string(), Instant::now());
-                self.report_rest(local, rest)
-            }
-            (outcome, _) => outcome,
-        }
-    }
-
-    fn report_work(&self, target: &TargetKey, job: Option<JobId>, tally: Tally) -> Result<(), Error> {
-        let usage = lock(&self.meter).take(self.lab.driver_cpu());
-        self.queue.post(Report::Worked { target: target.clone(), job, tally: Box::new(tally), usage })
-    }
-
-    /// While the lab rests a GPU, its cases would all end as unsupported.
-    fn follow_lost_device(&self, local: &LocalTarget) -> Result<(), Error> {
-        let left = self.lab.rest_left(&local.info.id);
-        let rest = left.and_then(|left| lock(&local.health).note_lost(left, Instant::now()));
-        self.report_rest(local, rest)
-    }
-
-    fn report_rest(&self, local: &LocalTarget, rest: Option<Rest>) -> Result<(), Error> {
-        let Some(Rest { reason, length }) = rest else { return Ok(()) };
-        self.queue.post(Report::Rested { target: local.key.clone(), reason, length })
+        // What a resting target hands back untouched would come straight back, until its rest is known.
+        self.rest_on_error(local, outcome).map(|()| local.is_ready())
     }
 
     fn check_room(&self) -> Result<(), Error> {

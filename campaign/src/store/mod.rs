@@ -1,61 +1,42 @@
 //! The SQLite file in a campaign's folder, on one machine or many. It is the only record that
 //! counts: every other file in the folder can be made again from it, kept cases apart.
 
+mod failures;
+mod incidents;
+mod open;
 mod records;
+mod runs;
 mod schema;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::time::{Duration, SystemTime};
 
-use rusqlite::{Connection, OpenFlags, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 use serde::de::DeserializeOwned;
 use serde_json::{from_str, to_string};
-use warpsmith_gen::config::GENERATOR_VERSION;
 use warpsmith_oracle::{Finding, FindingId};
 
+pub(crate) use failures::SymptomCount;
 pub(crate) use records::{Baseline, Entry, Records};
 
+use crate::Error;
 use crate::job::TargetKey;
 use crate::mark::Marked;
-use crate::{Description, Error, LAB_VERSION};
 
-const FILE: &str = "campaign.sqlite";
+/// SHA-256 in hex, by file name.
+pub(crate) type FileDigests = BTreeMap<String, String>;
 
 pub(crate) struct Store {
     db: Connection,
 }
 
 impl Store {
-    pub fn open_or_create(dir: &Path) -> Result<Store, Error> {
-        Store::connect(dir, OpenFlags::SQLITE_OPEN_CREATE)
-    }
-
-    pub fn open(dir: &Path) -> Result<Store, Error> {
-        if !dir.join(FILE).is_file() {
-            return Err(Error::NoCampaign(dir.into()));
-        }
-        Store::connect(dir, OpenFlags::empty())
-    }
-
-    /// Keeps SQLite's rollback journal, since a write-ahead log cannot be read from a read-only or
-    /// network folder, where baselines are often kept.
-    fn connect(dir: &Path, flags: OpenFlags) -> Result<Store, Error> {
-        // An absolute path is never taken for a `file:` URI.
-        let path = std::path::absolute(dir.join(FILE)).map_err(Error::reading(dir))?;
-        let mut db = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        db.busy_timeout(Duration::from_secs(60))?;
-        schema::migrate(&mut db, schema::MIGRATIONS)?;
-        Ok(Store { db })
-    }
-
     pub fn load(&self) -> Result<Records, Error> {
         let _snapshot = self.db.unchecked_transaction()?;
         Ok(Records {
             totals: self.documents("SELECT state FROM campaign")?.pop().unwrap_or_default(),
-            targets: self.documents("SELECT json_array(id, json(state)) FROM lanes")?.into_iter().collect(),
+            targets: self.documents("SELECT json_array(id, json(state)) FROM targets")?.into_iter().collect(),
             findings: self.documents("SELECT entry FROM findings ORDER BY number")?,
         })
     }
@@ -66,37 +47,32 @@ impl Store {
         records: &Records,
         targets: impl IntoIterator<Item = &'a TargetKey>,
     ) -> Result<(), Error> {
-        let change = self.db.unchecked_transaction()?;
-        change.execute("REPLACE INTO campaign VALUES (1, ?1)", [to_string(&records.totals)?])?;
-        for id in targets {
-            change.execute(
-                "REPLACE INTO lanes VALUES (?1, ?2)",
-                [id.as_str(), &to_string(&records.targets[id])?],
-            )?;
+        self.in_one_step(|| {
+            self.db.execute("REPLACE INTO campaign VALUES (1, ?1)", [to_string(&records.totals)?])?;
+            for key in targets {
+                let state = to_string(&records.targets[key])?;
+                self.db.execute("REPLACE INTO targets VALUES (?1, ?2)", [key.as_str(), &state])?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Keeps all that `change` writes, or none of it. Such a step may be part of another.
+    pub fn in_one_step<T>(&self, change: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        if !self.db.is_autocommit() {
+            return change();
         }
-        Ok(change.commit()?)
-    }
-
-    /// Records that a run begins, and gives its number.
-    pub fn begin_run(&self, description: &Description) -> Result<u32, Error> {
-        let started = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-        let values = params![started, LAB_VERSION, GENERATOR_VERSION, to_string(description)?];
-        self.db.execute("INSERT INTO runs VALUES (NULL, ?1, ?2, ?3, ?4)", values)?;
-        Ok(self.db.last_insert_rowid() as u32)
-    }
-
-    /// Every run's start, versions and description.
-    pub fn runs(&self) -> Result<Vec<serde_json::Value>, Error> {
-        self.documents(
-            "SELECT json_object('started', started, 'lab_version', lab_version, 'generator_version',
-                    generator_version, 'description', json(description)) FROM runs ORDER BY number",
-        )
+        // A transaction that began by reading could not wait for another writer, such as `mark`.
+        let step = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        let outcome = change()?;
+        step.commit()?;
+        Ok(outcome)
     }
 
     /// Adds or replaces a finding, and notes that its repro folder has yet to be written.
     pub fn put_finding(&self, entry: &Entry, finding: &Finding) -> Result<(), Error> {
         self.db.execute(
-            "INSERT INTO findings VALUES (NULL, ?1, ?2, 0, ?3)
+            "INSERT INTO findings (id, entry, exported, finding) VALUES (?1, ?2, 0, ?3)
              ON CONFLICT (id) DO UPDATE SET entry = ?2, exported = 0, finding = ?3",
             [entry.id.as_str(), &to_string(entry)?, &to_string(finding)?],
         )?;
@@ -108,13 +84,19 @@ impl Store {
         Ok(from_str(&self.db.query_row(query, [id.as_str()], |row| row.get::<_, String>(0))?)?)
     }
 
-    pub fn note_exported(&self, id: &FindingId) -> Result<(), Error> {
-        self.db.execute("UPDATE findings SET exported = 1 WHERE id = ?1", [id.as_str()])?;
+    /// Records what the files of a finding's repro folder should hold.
+    pub fn note_exported(&self, id: &FindingId, files: &FileDigests) -> Result<(), Error> {
+        let values = [id.as_str(), &to_string(files)?];
+        self.db.execute("UPDATE findings SET exported = 1, files = ?2 WHERE id = ?1", values)?;
         Ok(())
     }
 
-    pub fn unexported(&self) -> Result<Vec<FindingId>, Error> {
-        self.documents("SELECT json_quote(id) FROM findings WHERE NOT exported")
+    /// The files that were last written for a finding, and whether they show its latest state.
+    pub fn exported(&self, id: &FindingId) -> Result<(FileDigests, bool), Error> {
+        let query = "SELECT coalesce(files, '{}'), exported FROM findings WHERE id = ?1";
+        let (files, is_current): (String, bool) =
+            self.db.query_row(query, [id.as_str()], |row| row.try_into())?;
+        Ok((from_str(&files)?, is_current))
     }
 
     pub fn marks(&self) -> Result<BTreeMap<FindingId, Marked>, Error> {

@@ -38,6 +38,16 @@ pub(crate) struct Totals {
     pub peak_memory: u64,
     #[serde(rename = "specimens")]
     pub kept_cases: KeptCases,
+    /// Kept here and not with each target, since it changes for all of them at every save.
+    pub uptimes: BTreeMap<TargetKey, Uptime>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Uptime {
+    /// How long the target was part of a run.
+    pub wanted: Duration,
+    /// The part of that in which some machine could try kernels on it to their end.
+    pub at_work: Duration,
 }
 
 /// What is kept in memory of a finding. The store has the whole.
@@ -78,6 +88,12 @@ impl Records {
         let mut sum = Tally::default();
         self.targets.values().for_each(|target| sum.add(target.tally.clone()));
         sum
+    }
+
+    /// The share of its time in the campaign in which a target was neither resting nor away.
+    pub fn at_work(&self, target: &TargetKey) -> Option<f64> {
+        let uptime = self.totals.uptimes.get(target).filter(|uptime| !uptime.wanted.is_zero())?;
+        Some(uptime.at_work.div_duration_f64(uptime.wanted))
     }
 
     pub fn now(&self) -> Moment {

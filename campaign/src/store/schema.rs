@@ -14,11 +14,39 @@ pub(super) const MIGRATIONS: &[&str] = &["
                            exported INTEGER NOT NULL, finding TEXT NOT NULL);
     CREATE TABLE marks (id TEXT PRIMARY KEY, mark TEXT NOT NULL, note TEXT, inherited INTEGER NOT NULL);
     CREATE TABLE baseline (only INTEGER PRIMARY KEY CHECK (only = 1), state TEXT NOT NULL);
+", "
+    ALTER TABLE lanes RENAME TO targets;
+    -- The jobs that were planned are for another generator. Cross-checks are planned again.
+    UPDATE targets SET state = json_remove(json_set(state,
+        '$.info', state -> '$.target',
+        '$.languages', json_array(iif(state ->> '$.target.api' = 'opencl', 'opencl', 'glsl')),
+        '$.open', json_array(), '$.returned', json_array(), '$.cursor.findings', 0, '$.cursor.fuzz_inputs', 0,
+        '$.tally.failures.dropped', state -> '$.tally.failures.untriaged'),
+        '$.target', '$.tally.failures.untriaged');
+    ALTER TABLE runs ADD COLUMN last_saved TEXT;
+    ALTER TABLE runs ADD COLUMN ended INTEGER NOT NULL DEFAULT 1;
+    ALTER TABLE findings ADD COLUMN files TEXT;
+    ALTER TABLE findings ADD COLUMN old_id INTEGER NOT NULL DEFAULT 0;
+    UPDATE findings SET old_id = 1;
+    CREATE TABLE old_baseline_findings (id TEXT PRIMARY KEY, finding TEXT NOT NULL);
+    CREATE TABLE configs (number INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, generator INTEGER NOT NULL,
+                          config TEXT NOT NULL);
+    CREATE TABLE failures (number INTEGER PRIMARY KEY AUTOINCREMENT, target TEXT NOT NULL, symptom TEXT NOT NULL,
+                           novelty REAL NOT NULL, seconds REAL NOT NULL, verdict TEXT NOT NULL,
+                           config INTEGER NOT NULL, recipe TEXT NOT NULL);
+    CREATE INDEX failures_in_turn ON failures (target, symptom, novelty DESC);
+    CREATE INDEX failures_by_config ON failures (config);
+    CREATE TABLE incidents (time TEXT NOT NULL, target TEXT NOT NULL, kind TEXT NOT NULL, incident TEXT NOT NULL,
+                            unconfirmed TEXT, PRIMARY KEY (time, target, kind));
 "];
+
+/// How many steps a file has had. An empty file has had none.
+pub(super) fn version(db: &Connection) -> rusqlite::Result<u32> {
+    db.pragma_query_value(None, "user_version", |row| row.get(0))
+}
 
 /// Brings a file up to date, wholly or not at all.
 pub(super) fn migrate(db: &mut Connection, steps: &[&str]) -> Result<(), Error> {
-    let version = |db: &Connection| db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
     let known = steps.len() as u32;
     if version(db)? == known {
         return Ok(());

@@ -1,5 +1,8 @@
 //! The store: what it keeps, and what a full disk does to it.
 
+use std::fs;
+use std::path::Path;
+
 use super::*;
 use crate::fixtures::{finding, key, offer};
 use crate::plan::TargetState;
@@ -56,4 +59,29 @@ fn marks_pass_down_a_chain_of_baselines_and_ones_own_win() {
     );
     assert_eq!(listed[0].note.as_deref(), Some("it's '; DROP TABLE marks; --"));
     assert!(matches!(findings::mark(tuesday, hidden.as_str(), Mark::Filed, None), Err(Error::NoFinding(_))));
+}
+
+#[test]
+fn a_store_that_is_gone_empty_or_damaged_is_named_and_is_no_new_campaign() {
+    let dir = tempfile::tempdir().unwrap();
+    let (file, repro) = (dir.path().join("campaign.sqlite"), dir.path().join("findings/0123456789"));
+    drop(store_with(dir.path(), &["first", "second"]));
+    fs::create_dir_all(repro).unwrap();
+    let whole = fs::read(&file).unwrap();
+    let garbled = [&whole[..4096], &vec![0xa5; whole.len() - 4096]].concat();
+    for (contents, problem) in [
+        (Some(&b"not a database, but long enough to be taken for one"[..]), "is damaged"),
+        (Some(&whole[..whole.len() / 2]), "is damaged"),
+        (Some(&garbled[..]), "is damaged"),
+        (Some(&[][..]), "is empty"),
+        (None, "is missing"),
+    ] {
+        contents.map_or_else(|| fs::remove_file(&file), |bytes| fs::write(&file, bytes)).unwrap();
+        for open in [Store::open_or_create, Store::open, Store::read] {
+            let complaint = open(dir.path()).err().expect(problem).to_string();
+            let named = [file.to_str().unwrap(), problem, "restore"];
+            assert!(named.iter().all(|words| complaint.contains(words)), "{complaint}");
+        }
+        assert_eq!(fs::read(&file).ok().as_deref(), contents);
+    }
 }

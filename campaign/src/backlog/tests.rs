@@ -1,0 +1,130 @@
+//! The backlog over a real store, with triage played by hand.
+
+use super::*;
+use crate::failure::TriagedFailure;
+use crate::fixtures::{key, offer, stored_failure};
+use crate::job::{Job, JobId};
+use crate::plan::TargetState;
+
+const TARGETS: [&str; 3] = ["pocl-3.1", "pocl-7.1", "rusticl-22.3"];
+
+struct Bench {
+    dir: tempfile::TempDir,
+    store: Store,
+    records: Records,
+    backlog: Backlog,
+}
+
+impl Bench {
+    fn new() -> Bench {
+        let dir = tempfile::tempdir().unwrap();
+        let store = Store::open_or_create(dir.path()).unwrap();
+        let targets = TARGETS.map(|id| (key(id), TargetState::new(id.into(), offer(id)))).into();
+        let mut records = Records { targets, ..Records::default() };
+        let backlog = Backlog::load(&store, &mut records).unwrap();
+        Bench { dir, store, records, backlog }
+    }
+
+    fn add(&mut self, id: &str, new: impl IntoIterator<Item = StoredFailure>) {
+        let changes = FailureChanges { new: new.into_iter().collect(), triaged: Vec::new() };
+        self.backlog.apply(&key(id), "", &Work::Triage(Vec::new()), changes);
+        self.save();
+    }
+
+    fn save(&mut self) {
+        self.backlog.save(&self.store, || Ok(())).unwrap();
+        self.backlog.trim(&self.store, &mut self.records).unwrap();
+    }
+
+    /// Opens the next job, which has one failure. Returns that failure's seed.
+    fn open(&mut self) -> Option<u64> {
+        let worth = TARGETS.map(|id| (key(id), 1.0)).into();
+        let turn =
+            Turn { allowed: Allowed::ALL, worth: &worth, most_of_a_family: 2, job_length: Duration::ZERO };
+        let (target, failures) = self.backlog.next(&self.store, &self.records, &turn).unwrap()?;
+        let (seed, id) = (failures[0].failure.recipe.seed, JobId { run: 1, serial: 1 });
+        let job = Job { id, target: target.clone(), work: Work::Triage(failures), findings_changed: id };
+        self.records.targets.get_mut(&target).unwrap().open.push(job);
+        Some(seed)
+    }
+
+    /// Triages the next failure, which takes a second and is nothing new.
+    fn triage(&mut self) -> Option<u64> {
+        let seed = self.open()?;
+        let target = self.records.targets.values_mut().find(|target| !target.open.is_empty()).unwrap();
+        let job = target.open.remove(0);
+        let number = job.work.failures().unwrap()[0].number;
+        let triaged = vec![TriagedFailure { number, new_findings: 0, took: Duration::from_secs(1) }];
+        let changes = FailureChanges { new: Vec::new(), triaged };
+        self.backlog.apply(&job.target, target.info.id.family(), &job.work, changes);
+        Some(seed)
+    }
+}
+
+#[test]
+fn a_flood_neither_hides_nor_displaces_a_rare_failure_and_its_room_is_bounded() {
+    let mut bench = Bench::new();
+    bench.backlog.most_bytes = 100_000;
+    for round in 0..20 {
+        bench.add(TARGETS[0], (0..500).map(|seed| stored_failure(TARGETS[0], "common", seed)));
+        match round {
+            0 => assert_eq!(bench.triage(), Some(0)),
+            10 => bench.add(TARGETS[0], [stored_failure(TARGETS[0], "rare", 7777)]),
+            _ => {}
+        }
+    }
+    assert!(bench.dir.path().join("campaign.sqlite").metadata().unwrap().len() < 400_000);
+    let dropped = bench.store.load().unwrap().targets[&key(TARGETS[0])].tally.failures.dropped;
+    assert_eq!(bench.store.waiting().unwrap()[&key(TARGETS[0])] + dropped, 10_000);
+    assert_eq!(bench.backlog.waiting() + dropped, 10_000);
+    assert_eq!(bench.triage(), Some(7777));
+}
+
+#[test]
+fn endless_symptoms_cost_bounded_memory_and_no_failure() {
+    let mut bench = Bench::new();
+    let count = MOST_SYMPTOMS as u64 + 500;
+    bench.add(TARGETS[0], (0..count).map(|seed| stored_failure(TARGETS[0], &format!("{seed:é<300}"), seed)));
+    assert_eq!((bench.backlog.groups.len(), bench.backlog.waiting()), (MOST_SYMPTOMS + 1, count));
+}
+
+#[test]
+fn the_least_familiar_and_the_quickest_go_first_and_all_are_served_once() {
+    let mut bench = Bench::new();
+    let failure = |seed, symptom, novelty, millis| StoredFailure {
+        novelty,
+        cost: Duration::from_millis(millis),
+        ..stored_failure(TARGETS[0], symptom, seed)
+    };
+    let failures = [(4, "a", 0.05, 100), (3, "b", 1.0, 1000), (1, "c", 1.0, 100), (2, "d", 0.5, 100)];
+    bench.add(
+        TARGETS[0],
+        failures.map(|(seed, symptom, novelty, millis)| failure(seed, symptom, novelty, millis)),
+    );
+    assert_eq!(Vec::from_iter(std::iter::from_fn(|| bench.triage())), [1, 2, 3, 4]);
+    bench.save();
+    assert_eq!((bench.store.waiting().unwrap().len(), bench.store.failure_bytes().unwrap()), (0, 0));
+}
+
+#[test]
+fn a_new_symptom_is_in_one_job_at_a_time_across_the_versions_of_a_driver() {
+    let mut bench = Bench::new();
+    for (id, seed) in TARGETS.into_iter().zip([10, 20, 30]) {
+        bench.add(id, [seed, seed + 1].map(|seed| stored_failure(id, "same", seed)));
+    }
+    assert_eq!(Vec::from_iter(std::iter::from_fn(|| bench.open())), [10, 30]);
+}
+
+#[test]
+fn what_a_failed_save_held_is_kept_for_the_next() {
+    let mut bench = Bench::new();
+    let changes = FailureChanges { new: vec![stored_failure(TARGETS[0], "a", 5)], triaged: Vec::new() };
+    bench.backlog.apply(&key(TARGETS[0]), "pocl", &Work::Triage(Vec::new()), changes);
+    bench.backlog.save(&bench.store, || Err(Error::Lease)).unwrap_err();
+    assert!(bench.store.waiting().unwrap().is_empty());
+    bench.save();
+    let other = Bench::new();
+    other.store.copy_failures_from(&bench.store).unwrap();
+    assert_eq!(other.store.waiting().unwrap(), [(key(TARGETS[0]), 1)].into());
+    assert_eq!((bench.triage(), bench.triage()), (Some(5), None));
+}

@@ -1,0 +1,62 @@
+//! Shows some mutants to a second compiler, to find those that just one of the two refuses.
+
+use std::time::{Duration, Instant};
+
+use warpsmith_oracle::judge::judge;
+use warpsmith_oracle::{Attempt, Error as LabError, Outcome, Verdict};
+
+use super::batch::cpu;
+use super::cases::{self, Made};
+use super::{Done, LocalTarget, Runner};
+use crate::Error;
+use crate::job::Batch;
+use crate::threads::lock;
+
+/// One mutant in this many is shown to a second target,
+const COMPARE_ONE_IN: u64 = 4;
+/// as long as that takes no more than this share of the first target's time on mutants.
+const SHARE: f64 = 0.5;
+const DEADLINE: Duration = Duration::from_secs(5);
+
+impl Runner<'_> {
+    /// `took` is the time of the first attempt.
+    pub(super) fn look_for_split(
+        &self,
+        local: &LocalTarget,
+        batch: &Batch,
+        mut made: Made,
+        attempt: Attempt,
+        took: Duration,
+        done: &mut Done,
+    ) -> Result<(), Error> {
+        local.earn_comparison_credit(took, SHARE);
+        let (seed, case) = (made.recipe.seed, &made.case);
+        let affordable = batch.fixed || *lock(&local.comparison_credit) > 0.0;
+        if !seed.is_multiple_of(COMPARE_ONE_IN) || !affordable || cases::is_known_valid(case) {
+            return Ok(());
+        }
+        let is_peer = |other: &&LocalTarget| other.info.api == local.info.api && other.key != local.key;
+        let peers: Vec<_> = self.locals.iter().filter(is_peer).collect();
+        let peer = (seed / COMPARE_ONE_IN).checked_rem(peers.len() as u64).map(|turn| peers[turn as usize]);
+        let Some(route) = peer.filter(|peer| peer.is_ready()).map(|peer| peer.route_like(&attempt.route))
+        else {
+            return Ok(());
+        };
+        let start = Instant::now();
+        // Whatever ails the other target will show in its own jobs.
+        let both = match self.lab.attempt_within(route, case, DEADLINE) {
+            Ok(other) => [attempt, other],
+            Err(LabError::Interrupted) => return Err(LabError::Interrupted.into()),
+            Err(_) => return Ok(()),
+        };
+        local.earn_comparison_credit(start.elapsed(), -1.0);
+        lock(&self.meter).cases += cpu(&both[1]);
+        if judge(case, &both).verdict == Verdict::Portability
+            && let Some(refusal) = both.into_iter().find(|it| matches!(it.outcome, Outcome::Rejected { .. }))
+        {
+            made.recipe.route = refusal.route.clone();
+            self.note_failure(made, refusal, Verdict::Portability, batch.fixed, done);
+        }
+        Ok(())
+    }
+}
