@@ -14,6 +14,8 @@ mod no_false_alarms;
 mod old_campaign;
 mod opencl;
 mod page;
+mod plant_benchmark;
+mod planted;
 mod reduce;
 mod replay;
 mod repros;

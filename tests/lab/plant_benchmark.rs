@@ -1,0 +1,33 @@
+//! A slice of the benchmark on planted miscompiles, bounded by cases.
+
+#[allow(dead_code)]
+#[path = "../../examples/plant-benchmark/bench.rs"]
+mod bench;
+#[allow(dead_code)]
+#[path = "../../examples/plant-benchmark/figures.rs"]
+mod figures;
+
+use figures::{Attributed, Campaign, Figures};
+
+/// Findings as id and plants, a second apart.
+fn campaign(findings: &[(&str, &[&str])]) -> Campaign {
+    let attributed = findings.iter().zip(1..).map(|((id, plants), second)| Attributed {
+        id: id.to_string(),
+        title: String::new(),
+        cpu_seconds: f64::from(second),
+        plants: plants.iter().map(|plant| plant.to_string()).collect(),
+    });
+    Campaign { cpu_seconds: 60.0, findings: attributed.collect() }
+}
+
+#[test]
+fn duplicates_shared_ids_and_unstable_ids_are_counted() {
+    let seeds = [
+        campaign(&[("1", &["a"]), ("real", &[]), ("2", &["a"]), ("3", &["b"]), ("4", &["c"])]),
+        campaign(&[("3", &["b"]), ("1", &["a"])]),
+    ];
+    let figures = Figures::of(4, &seeds, &[campaign(&[("4", &["d"])])]);
+    assert_eq!((figures.duplicates, figures.unstable, figures.unexplained), ((1, 6), (1, 2), 1));
+    assert_eq!(Vec::from_iter(figures.shared_ids.keys()), ["4"]);
+    assert_eq!(Vec::from_iter(figures.times_to_find(3)), ["5", "over 60"]);
+}
