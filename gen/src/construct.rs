@@ -90,7 +90,7 @@ enum Kind {
     Scalar(String),
     /// A cooperative-matrix shape.
     Shape(String),
-    /// Stored by another release, and kept as it is.
+    /// What triage knows a fault by, or what another release stored. It is kept as it is.
     Unknown(String),
 }
 

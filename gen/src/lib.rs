@@ -21,6 +21,7 @@ mod lower;
 mod observe;
 pub mod ops;
 mod options;
+pub mod pattern;
 pub mod scalar;
 pub mod source;
 

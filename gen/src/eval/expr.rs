@@ -13,6 +13,9 @@ impl<'p> Evaluation<'p> {
         self.executed.insert(Site::Expr(expr));
         let value = self.compute(expr, lanes)?;
         self.burn(value.cells.len() + 8)?;
+        for (lane, log) in self.logs.iter_mut().filter(|(_, log)| log.len() < super::LONGEST_LOG) {
+            log.extend(lanes.binary_search(lane).map(|at| (Site::Expr(expr), value.lane(at).to_vec())));
+        }
         if let Some(observed) = &mut self.observed {
             let seen = observed.entry(Site::Expr(expr)).or_insert_with(|| vec![None; self.flawed.len()]);
             for (at, &lane) in lanes.iter().enumerate() {

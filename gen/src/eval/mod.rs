@@ -67,6 +67,11 @@ type Result<T> = std::result::Result<T, Undefined>;
 /// The value that an expression had when each work-item first evaluated it.
 pub type Observed = Vec<Option<Vec<Cell>>>;
 
+pub type Log = Vec<(Site, Vec<Cell>)>;
+
+/// The most entries of a log. A long loop mostly repeats itself.
+const LONGEST_LOG: usize = 20_000;
+
 /// One run of a program.
 pub struct Evaluation<'p> {
     program: &'p Program,
@@ -77,6 +82,8 @@ pub struct Evaluation<'p> {
     pub executed: HashSet<Site>,
     /// Filled only if it is `Some` at the start.
     pub observed: Option<HashMap<Site, Observed>>,
+    /// For each work-item that is here at the start, every value that it computes, in order.
+    pub logs: Vec<(Lane, Log)>,
     objects: Vec<Option<Object>>,
     /// How many barriers each group has passed: those that order local memory, and global.
     epochs: Vec<[u32; 2]>,
@@ -99,6 +106,7 @@ impl<'p> Evaluation<'p> {
             flawed: vec![false; program.grid.items()],
             executed: HashSet::new(),
             observed: None,
+            logs: Vec::new(),
             objects: Vec::new(),
             epochs: vec![[1; 2]; program.grid.group_count()],
             exits: stmt::Exits::default(),

@@ -36,6 +36,7 @@ use swarm::Swarm;
 use crate::emit::buffers::Buffers;
 use crate::eval::{Evaluation, Undefined};
 use crate::ir::{Expr, Id, Packing, Program, Scope, Stmt, Storage};
+use crate::pattern::{Pattern, step_around};
 use crate::{Config, Construct, Profile, Scalar};
 
 const PLAN_BYTES: usize = 24;
@@ -62,7 +63,8 @@ fn generate_noting(bytes: &[u8], config: &Config, discarded: &mut dyn FnMut(Unde
         (_, _, Profile::Integer | Profile::Float) => config.bodies.max(1),
         _ => config.bodies.div_ceil(3).max(1),
     };
-    let mut pack = Pack { config, avoid, program: plan.frame.clone(), plan, rounds: 0, discarded };
+    let patterns = Pattern::among(avoid);
+    let mut pack = Pack { config, avoid, patterns, program: plan.frame.clone(), plan, rounds: 0, discarded };
     for slice in rest.chunks(if pack.plan.scale == Scale::Large { usize::MAX } else { BODY_BYTES }) {
         if pack.program.bodies.len() < wanted as usize {
             pack.add_body(&mut Dice::new(slice));
@@ -78,6 +80,8 @@ fn generate_noting(bytes: &[u8], config: &Config, discarded: &mut dyn FnMut(Unde
 struct Pack<'a> {
     config: &'a Config,
     avoid: &'a BTreeSet<Construct>,
+    /// Those in `avoid`.
+    patterns: Vec<Pattern>,
     plan: Plan,
     program: Program,
     /// Loop rounds so far, which a language may limit for the whole program.
@@ -142,6 +146,9 @@ impl Pack<'_> {
             return Ok(false);
         }
         part.prune();
+        if !step_around(part, &self.patterns) {
+            return Ok(false);
+        }
         if let Some(most) = part.language.facts().max_rounds.filter(|_| kind != Kind::Probe) {
             let rounds = self.rounds + Evaluation::new(part).run(&part.bodies)?.rounds;
             if rounds > most {

@@ -77,7 +77,7 @@ impl<'a> Swarm<'a> {
             && row.feature.is_none_or(|feature| capabilities.has(feature))
             && types(operation).all(|ty| capabilities.has_scalar(ty.scalar))
             && (self.avoid.is_empty()
-                || ![Construct::of_family, Construct::of_typed_family]
+                || ![Construct::of_family, Construct::of_typed_family, Construct::of_typed_operation]
                     .iter()
                     .any(|name| self.avoid.contains(&name(operation))))
     }
