@@ -9,6 +9,7 @@ use std::path::Path;
 use crate::Language;
 use crate::emit::Dialect;
 use crate::facts::Facts;
+use crate::source::Usage;
 use crate::source::mutate::Vocabulary;
 use crate::source::syntax::Grammar;
 
@@ -17,6 +18,7 @@ struct Definition {
     dialect: &'static dyn Dialect,
     grammar: Grammar,
     vocabulary: Vocabulary,
+    usage: Usage,
 }
 
 impl Language {
@@ -41,6 +43,10 @@ impl Language {
 
     pub(crate) fn vocabulary(self) -> &'static Vocabulary {
         &self.definition().vocabulary
+    }
+
+    pub const fn usage(self) -> &'static Usage {
+        &self.definition().usage
     }
 
     pub const fn extension(self) -> &'static str {

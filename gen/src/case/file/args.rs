@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::error::{LaunchError, Within, refuse};
+use super::random::{EDGES, RANDOM, Random};
 use super::schema::{ArgForm, Kind, Object};
 use super::{MAX_BUFFER_BYTES, ReadFile, arg_type, literal};
 use crate::Scalar;
@@ -39,7 +40,7 @@ pub fn read(forms: &[Object<ArgForm>], read_file: ReadFile) -> Result<Vec<Arg>, 
         }
         plans.push(plan);
     }
-    plans.into_iter().enumerate().map(|(at, plan)| plan.make(read_file).index(at)).collect()
+    plans.into_iter().enumerate().map(|(at, plan)| plan.make(at, read_file).index(at)).collect()
 }
 
 /// The keys that were given must all apply to the kind, and not contradict each other.
@@ -63,6 +64,11 @@ fn check_keys(form: &ArgForm, kind: Kind) -> Result<(), LaunchError> {
     };
     if let Some(key) = stray {
         return refuse(format!("does not apply to {what}")).key(key);
+    }
+    let is_seeded = form.fill.as_ref().is_some_and(|fill| fill == RANDOM || fill == EDGES);
+    if !is_seeded && (form.seed.is_some() || form.range.is_some()) {
+        let key = if form.seed.is_some() { "seed" } else { "range" };
+        return refuse(format!("applies only to a `fill` of \"{RANDOM}\" or \"{EDGES}\"")).key(key);
     }
     for rivals in [&["value", "values", "bytes", "file"][..], &["expect", "expect_file"]] {
         if let [first, second, ..] = given().filter(|key| rivals.contains(key)).collect::<Vec<_>>()[..] {
@@ -104,13 +110,20 @@ impl<'a> Plan<'a> {
         Ok(Plan { form, kind, ty, len, given })
     }
 
-    fn make(self, read_file: ReadFile) -> Result<Arg, LaunchError> {
+    fn make(self, position: usize, read_file: ReadFile) -> Result<Arg, LaunchError> {
         Ok(match self.kind {
             Kind::Local => Arg::Local { ty: self.ty, len: self.len },
             Kind::Value => Arg::Value { ty: self.ty, bytes: self.given },
             Kind::Buffer => {
                 let expect = self.expectations(read_file)?;
-                let mut bytes = fill(&self.ty, self.len, self.form.fill.as_ref()).key("fill")?;
+                let mut bytes = match self.form.fill.as_ref() {
+                    Some(word) if word == RANDOM || word == EDGES => {
+                        let seed = self.form.seed.unwrap_or(position as u64);
+                        let random = Random::new(&self.ty, word == EDGES, seed, self.form.range.as_ref())?;
+                        lay_out(&self.ty, self.len, |index, scalar| random.bits(index, scalar))
+                    }
+                    with => fill(&self.ty, self.len, with).key("fill")?,
+                };
                 bytes[..self.given.len()].copy_from_slice(&self.given);
                 Arg::Buffer(Buffer { name: self.form.name.clone(), ty: self.ty, bytes, expect })
             }
@@ -210,7 +223,8 @@ fn fill(ty: &ArgType, len: usize, with: Option<&Value>) -> Result<Vec<u8>, Launc
         None => return Ok(vec![0; len * ty.size()]),
         Some(word) if word == INDEX => return Ok(lay_out(ty, len, index_as)),
         Some(Value::Array(values)) => pack(ty, values)?,
-        Some(value) => splat(ty, value).or_else(|error| refuse(format!("{error}, or \"{INDEX}\"")))?,
+        Some(value) => splat(ty, value)
+            .or_else(|error| refuse(format!("{error}, or \"{INDEX}\", \"{RANDOM}\" or \"{EDGES}\"")))?,
     };
     if element.len() != ty.size() {
         return refuse(format!("a list here is one whole element, of {}", ty.scalars()));

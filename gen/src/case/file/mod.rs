@@ -7,6 +7,7 @@ mod case;
 mod error;
 mod layout;
 mod literal;
+mod random;
 mod schema;
 #[cfg(test)]
 mod tests;
@@ -113,6 +114,7 @@ impl Launch {
         };
         LaunchForm {
             version: Some(VERSION),
+            guessed: Vec::new(),
             options: self.options.clone(),
             entry: self.entry.clone(),
             global: self.global.clone(),

@@ -16,6 +16,9 @@ use crate::case::{Label, Optimisation};
 #[serde(default, deny_unknown_fields)]
 pub struct LaunchForm {
     pub version: Option<u32>,
+    /// For the reader alone.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub guessed: Vec<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub options: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -61,6 +64,10 @@ pub struct ArgForm {
     pub values: Option<Vec<Value>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fill: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<[Value; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -93,7 +93,7 @@ fn a_refusal_names_the_key() {
         (r#""type": "int2", "values": [1, 2, 3]"#, "values"),
         (r#""type": "int", "value": 1.5"#, "value"),
         (r#""type": "int", "value": 1, "expect": [1]"#, "expect"),
-        (r#""type": "int", "len": 1, "fill": "random""#, "fill"),
+        (r#""type": "int", "len": 1, "fill": "noise""#, "fill"),
         (r#""type": "int", "len": 1, "expect": [1, 2]"#, "expect"),
         (r#""type": "int", "len": 1, "expect": ["2..1"]"#, "expect[0]"),
         (r#""type": "int", "len": 1, "expect": [1], "ulps": 1"#, "ulps"),

@@ -6,6 +6,7 @@ mod file;
 mod grammar;
 mod mutate;
 mod options;
+mod usage;
 
 use super::Definition;
 
@@ -14,4 +15,5 @@ pub(super) static DEFINITION: Definition = Definition {
     dialect: &emit::Glsl,
     grammar: grammar::GRAMMAR,
     vocabulary: mutate::VOCABULARY,
+    usage: usage::USAGE,
 };

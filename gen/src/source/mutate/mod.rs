@@ -30,6 +30,8 @@ pub(crate) mod rule;
 #[cfg(test)]
 mod testing;
 mod unbalance_braces;
+mod unroll;
+mod variant;
 mod violation;
 mod vocabulary;
 mod wrap_in_macro;
@@ -42,6 +44,7 @@ use crate::case::{Demand, Label};
 pub(crate) use crate::dice::Dice;
 pub(crate) use mutation::{Claim, Mutation};
 pub use parent::Parent;
+pub use variant::{Change, variant};
 pub(crate) use vocabulary::{Literals, Vocabulary};
 
 /// One kind of change.
