@@ -32,6 +32,8 @@ fn defaults(target: &TargetInfo) -> (u8, u16) {
         Api::Vulkan => (8, 25),
         // A front end is also tried by the cases of every Vulkan driver.
         Api::Glsl => (8, 12),
+        Api::Other(..) if target.runs => (12, FULL_SHARE),
+        Api::Other(..) => (8, 25),
     }
 }
 

@@ -44,6 +44,21 @@ pub enum Error {
     File { path: PathBuf, error: io::Error },
 }
 
+impl From<warpsmith_targets::Error> for Error {
+    fn from(error: warpsmith_targets::Error) -> Error {
+        use warpsmith_targets::Error as Targets;
+        match error {
+            Targets::Interrupted => Error::Interrupted,
+            Targets::Unusable { target, reason } => Error::Unusable { target, reason },
+            Targets::DriverChanged(target) => Error::DriverChanged(target),
+            Targets::TargetsFile { path, problem } => Error::TargetsFile { path, problem },
+            Targets::Install { driver, problem } => Error::Install { driver, problem },
+            Targets::Spawn(error) => Error::Spawn(error),
+            Targets::File { path, error } => Error::File { path, error },
+        }
+    }
+}
+
 impl Error {
     /// For `map_err`, on an operation on `path`.
     pub(crate) fn file(path: &Path) -> impl FnOnce(io::Error) -> Error {

@@ -1,10 +1,10 @@
 //! Tries cases on real compilers and drivers, judges what comes back, and turns each failure into
 //! a finding.
 
+mod attempt;
 pub mod case_file;
 pub mod check;
 pub mod diagnostic;
-mod discover;
 mod error;
 pub mod finding;
 pub mod fuzz;
@@ -17,14 +17,13 @@ pub mod route;
 pub mod target;
 pub mod triage;
 pub mod verdict;
-pub mod worker;
 
+pub use attempt::Attempt;
 pub use diagnostic::Diagnostic;
-pub use discover::Missing;
 pub use error::Error;
 pub use finding::{Finding, FindingId};
 pub use lab::{Deadlines, Lab, LabOptions};
-pub use outcome::{Attempt, Outcome, Stage};
-pub use route::Route;
-pub use target::{Api, TargetId, TargetInfo};
+pub use route::{Route, Step};
 pub use verdict::{Judgement, Verdict};
+pub use warpsmith_targets::discover::Missing;
+pub use warpsmith_targets::{Api, Form, Outcome, Stage, TargetId, TargetInfo, clock, worker};

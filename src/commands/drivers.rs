@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use warpsmith_gen::Feature;
 use warpsmith_oracle::install::{Driver, Installed};
-use warpsmith_oracle::{Api, Error, Lab, LabOptions, TargetInfo};
+use warpsmith_oracle::{Error, Lab, LabOptions, TargetInfo};
 
 use super::lab_args::LabArgs;
 use crate::Status;
@@ -79,11 +79,7 @@ fn list(lab: &Lab, json: bool) -> anyhow::Result<()> {
 }
 
 fn row(info: &TargetInfo) -> [String; 6] {
-    let takes = match info.api {
-        Api::OpenCl => "OpenCL C",
-        Api::Glsl => "GLSL",
-        Api::Vulkan => "SPIR-V",
-    };
+    let takes = info.api.takes().to_string();
     let does = match (info.runs, info.hardware) {
         (true, true) => "runs on GPU",
         (true, false) => "runs",
@@ -91,7 +87,7 @@ fn row(info: &TargetInfo) -> [String; 6] {
     };
     let features: Vec<_> =
         SHOWN.iter().filter(|(it, _)| info.capabilities.has(*it)).map(|(_, name)| *name).collect();
-    [info.id.as_str(), takes, does, &info.version, &features.join(" "), &info.device].map(String::from)
+    [info.id.as_str(), &takes, does, &info.version, &features.join(" "), &info.device].map(String::from)
 }
 
 fn print_missing(lab: &Lab, out: &mut impl Write) -> io::Result<()> {

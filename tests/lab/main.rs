@@ -21,6 +21,7 @@ mod replay;
 mod repros;
 mod speed;
 mod spirv_faults;
+mod steps;
 mod support;
 mod vulkan;
 mod workers;

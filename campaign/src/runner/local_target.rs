@@ -100,7 +100,7 @@ impl LocalTarget {
     pub fn route_like(&self, model: &Route) -> &Route {
         let level = |route: &Route| match route {
             Route::Glsl { optimisation, .. } => *optimisation,
-            Route::OpenCl(_) => Optimisation::None,
+            _ => Optimisation::None,
         };
         let likeness = |route: &&Route| {
             (route.front_end() == model.front_end(), is_main(route), level(route) == level(model))

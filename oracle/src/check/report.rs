@@ -7,7 +7,6 @@ use itertools::Itertools;
 use serde::Serialize;
 use warpsmith_gen::Case;
 
-use super::rounds::with_driver;
 use super::{Checked, Kernel, Objection, objection, values};
 use crate::diagnostic::{self, Explained, Severity, Sources};
 use crate::judge::judge_one;
@@ -129,7 +128,8 @@ fn row(target: &TargetId, case: &Case, attempts: &[Attempt], sources: &mut Sourc
         parts.iter().zip(&ranks).filter(|(_, rank)| **rank == worst_rank).map(|(part, _)| part).collect_vec();
     let worst = alike[0];
     let has_levels = |part: &&&Part| alike.len() < parts.len() && part.attempt.route.front_end().is_some();
-    let only = alike.iter().filter(has_levels).map(|part| with_driver(&part.attempt.route, None).to_string());
+    let only =
+        alike.iter().filter(has_levels).filter_map(|part| Some(part.attempt.route.compilers()?.to_string()));
 
     // What a front end said is in the log of the whole route, and is not the driver's.
     let is_behind = worst.attempt.route.front_end().is_some_and(|front_end| front_end != target);

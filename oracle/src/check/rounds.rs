@@ -1,117 +1,102 @@
-//! Takes a kernel along every route. Each front end compiles a shader once for each level, and each
-//! driver is given each distinct module once. Hardware comes last.
+//! Takes a kernel along every route. Each compiler compiles it once for each level, and each driver is
+//! given each distinct result once. Hardware comes last.
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use warpsmith_gen::Case;
 use warpsmith_gen::case::Arg;
-use warpsmith_gen::{Case, Language};
 
 use crate::judge::judge_one;
-use crate::{Api, Attempt, Error, Lab, Outcome, Route, Stage, TargetId, TargetInfo, Verdict};
+use crate::outcome::Trace;
+use crate::{Api, Attempt, Error, Lab, Outcome, Route, Stage, Step, Verdict};
 
 /// Each costs a whole deadline, so a driver is given no more modules after this many.
 const MOST_HANGS: usize = 2;
 /// Every run's buffers are kept for comparison. Past this, a driver runs no further module.
 const KEPT_BYTES_PER_DRIVER: usize = 1 << 30;
 /// A module's header differs between front ends that made the same code.
-const HEADER_WORDS: usize = 3;
+const HEADER_BYTES: usize = 12;
 
 pub fn attempts(lab: &Lab, case: &Case) -> Result<Vec<Attempt>, Error> {
-    if lab.routes(case.language).is_empty() {
-        return Err(Error::NoTargetFor(case.language));
-    }
-    let mut attempts = match case.language {
-        Language::OpenCl => on_each(lab, Api::OpenCl, case, |driver, case| {
-            Ok(vec![lab.attempt(&Route::OpenCl(driver.clone()), case)?])
-        })?,
-        Language::Glsl => through_front_ends(lab, case)?,
-    };
+    let routes = routes(lab, case)?;
+    let compilers = routes.iter().filter_map(Route::compilers).unique().collect_vec();
+    let made = in_parallel(&compilers, |route| Ok(vec![lab.trace(route, case)?]))?;
+    let valid =
+        made.iter().filter(|it| it.attempt.outcome == Outcome::Accepted && it.attempt.undefined.is_empty());
+    let drivers = routes.iter().filter_map(Route::ending).unique().collect_vec();
+    let mut attempts = on_each(lab, &drivers, case, |driver, case| {
+        let alone = Some(Route::new(vec![driver.clone()])).filter(|route| routes.contains(route));
+        let feeding = valid.clone().filter(|it| routes.contains(&it.attempt.route.ending_in(driver.clone())));
+        let mut attempts = behind_each(lab, &feeding.collect_vec(), driver, case)?;
+        attempts.extend(alone.map(|route| lab.attempt(&route, case)).transpose()?);
+        Ok(attempts)
+    })?;
+    let went_on = attempts.iter().filter_map(|attempt| attempt.route.compilers()).collect_vec();
+    attempts
+        .extend(made.into_iter().map(|it| it.attempt).filter(|attempt| !went_on.contains(&attempt.route)));
     attempts.sort_by(|a, b| a.route.cmp(&b.route));
     Ok(attempts)
 }
 
-fn through_front_ends(lab: &Lab, case: &Case) -> Result<Vec<Attempt>, Error> {
-    let made = in_parallel(&front_end_routes(lab, case)?, |route| Ok(vec![lab.attempt(route, case)?]))?;
-    let valid =
-        made.iter().filter(|it| it.outcome == Outcome::Accepted && it.undefined.is_empty()).collect_vec();
-    let mut attempts =
-        on_each(lab, Api::Vulkan, case, |driver, case| behind_each(lab, &valid, driver, case))?;
-    let went_on = attempts.iter().map(|attempt| with_driver(&attempt.route, None)).collect_vec();
-    attempts.extend(made.into_iter().filter(|attempt| !went_on.contains(&attempt.route)));
-    Ok(attempts)
-}
-
-/// Each front end at each level, as narrowed by the launch file.
-fn front_end_routes(lab: &Lab, case: &Case) -> Result<Vec<Route>, Error> {
-    let (prefix, level) = (case.launch.front_end.as_deref().unwrap_or_default(), case.launch.optimisation);
-    let all = lab.routes(Language::Glsl).iter().map(|route| with_driver(route, None)).unique().collect_vec();
-    let named = all.into_iter().filter(|route| route.last().as_str().starts_with(prefix)).collect_vec();
-    let key = if named.is_empty() { "front_end" } else { "optimisation" };
-    let is_at_level = |route: &Route| matches!(route, Route::Glsl { optimisation, .. } if level.is_none_or(|level| level == *optimisation));
-    let routes = named.into_iter().filter(is_at_level).collect_vec();
+/// All of them, less those whose GLSL front end or level the launch file rules out.
+fn routes(lab: &Lab, case: &Case) -> Result<Vec<Route>, Error> {
+    let mut routes = lab.routes(case.language);
     if routes.is_empty() {
-        return Err(Error::Misfit {
-            key: key.into(),
-            problem: "none of the chosen front ends matches it".into(),
-        });
+        return Err(Error::NoTargetFor(case.language));
     }
+    let (prefix, level) = (case.launch.front_end.as_deref().unwrap_or_default(), case.launch.optimisation);
+    let mut narrow = |key: &str, is_wanted: &dyn Fn(&Route) -> bool| {
+        routes.retain(|route| route.steps()[0].api != Api::Glsl || is_wanted(route));
+        let problem = "none of the chosen front ends matches it".into();
+        if routes.is_empty() { Err(Error::Misfit { key: key.into(), problem }) } else { Ok(()) }
+    };
+    narrow("front_end", &|route| route.first().as_str().starts_with(prefix))?;
+    narrow("optimisation", &|route| level.is_none_or(|level| level == route.optimisation()))?;
     Ok(routes)
 }
 
-pub fn with_driver(route: &Route, driver: Option<&TargetId>) -> Route {
-    match route.clone() {
-        Route::Glsl { front_end, optimisation, .. } => {
-            Route::Glsl { front_end, optimisation, driver: driver.cloned() }
-        }
-        route @ Route::OpenCl(_) => route,
-    }
-}
-
-fn behind_each(
-    lab: &Lab,
-    modules: &[&Attempt],
-    driver: &TargetId,
-    case: &Case,
-) -> Result<Vec<Attempt>, Error> {
+fn behind_each(lab: &Lab, modules: &[&Trace], driver: &Step, case: &Case) -> Result<Vec<Attempt>, Error> {
     let bytes: usize = case.launch.args.iter().filter_map(Arg::buffer).map(|buffer| buffer.bytes.len()).sum();
-    let mut attempts: Vec<Attempt> = Vec::new();
+    let mut attempts: Vec<(&Trace, Attempt)> = Vec::new();
     let mut hangs = 0;
     for &made in modules.iter().take((KEPT_BYTES_PER_DRIVER / bytes.max(1)).max(1)) {
-        let route = with_driver(&made.route, Some(driver));
-        if let Some(twin) =
-            attempts.iter().find(|earlier| code(earlier) == code(made) && earlier.slots == made.slots)
-        {
-            let (outcome, undefined) = (twin.outcome.clone(), twin.undefined.clone());
-            attempts.push(Attempt { route, target: driver.clone(), outcome, undefined, ..made.clone() });
+        let route = made.attempt.route.ending_in(driver.clone());
+        let is_twin =
+            |earlier: &Trace| code(earlier) == code(made) && earlier.attempt.slots == made.attempt.slots;
+        if let Some((_, twin)) = attempts.iter().find(|(earlier, _)| is_twin(earlier)) {
+            let (target, outcome, undefined) =
+                (twin.target.clone(), twin.outcome.clone(), twin.undefined.clone());
+            attempts.push((made, Attempt { route, target, outcome, undefined, ..made.attempt.clone() }));
         } else if hangs < MOST_HANGS {
             let attempt = lab.attempt_behind(made, &route, case)?;
             hangs += usize::from(matches!(attempt.outcome, Outcome::TimedOut { .. }));
-            attempts.push(attempt);
+            attempts.push((made, attempt));
         }
     }
-    Ok(attempts)
+    Ok(attempts.into_iter().map(|(_, attempt)| attempt).collect())
 }
 
-fn code(attempt: &Attempt) -> Option<&[u32]> {
-    attempt.spirv.as_ref()?.get(HEADER_WORDS..)
+fn code(trace: &Trace) -> Option<&[u8]> {
+    let made = trace.artifacts.last()?;
+    made.bytes.get(if made.form.is_spirv() { HEADER_BYTES } else { 0 }..)
 }
 
 /// Even when asked to, a GPU does not run what has just been seen to be undefined or endless.
 fn on_each(
     lab: &Lab,
-    api: Api,
+    drivers: &[Step],
     case: &Case,
-    try_on: impl Fn(&TargetId, &Case) -> Result<Vec<Attempt>, Error> + Sync,
+    try_on: impl Fn(&Step, &Case) -> Result<Vec<Attempt>, Error> + Sync,
 ) -> Result<Vec<Attempt>, Error> {
-    let drivers = lab.targets().iter().filter(|info| info.api == api);
-    let (hardware, software): (Vec<&TargetInfo>, Vec<_>) = drivers.partition(|info| info.hardware);
-    let mut attempts = in_parallel(&software, |info| try_on(&info.id, case))?;
+    let (hardware, software): (Vec<&Step>, Vec<_>) =
+        drivers.iter().partition(|it| lab.is_hardware(&it.target));
+    let mut attempts = in_parallel(&software, |driver| try_on(driver, case))?;
     let build_only = (!hardware.is_empty() && attempts.iter().any(|it| is_harmful(case, it))).then(|| {
         let mut case = case.clone();
         (case.launch.global, case.launch.groups) = Default::default();
         case
     });
-    attempts.extend(in_parallel(&hardware, |info| try_on(&info.id, build_only.as_ref().unwrap_or(case)))?);
+    attempts.extend(in_parallel(&hardware, |driver| try_on(driver, build_only.as_ref().unwrap_or(case)))?);
     Ok(attempts)
 }
 
@@ -129,10 +114,10 @@ fn is_harmful(case: &Case, attempt: &Attempt) -> bool {
 }
 
 /// Of several errors the first in order is given, whichever came first in time.
-fn in_parallel<T: Sync>(
+fn in_parallel<T: Sync, U: Send>(
     items: &[T],
-    try_one: impl Fn(&T) -> Result<Vec<Attempt>, Error> + Sync + Send,
-) -> Result<Vec<Attempt>, Error> {
+    try_one: impl Fn(&T) -> Result<Vec<U>, Error> + Sync + Send,
+) -> Result<Vec<U>, Error> {
     items.par_iter().map(try_one).collect::<Vec<_>>().into_iter().flatten_ok().collect()
 }
 

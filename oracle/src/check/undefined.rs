@@ -9,8 +9,8 @@ use warpsmith_gen::{Case, Language};
 
 use crate::judge::{first_difference, judge_one};
 use crate::lab::Audit;
-use crate::target::opencl::oclgrind;
 use crate::{Attempt, Error, Lab, Outcome, Stage, Verdict};
+use warpsmith_targets::kinds::oclgrind;
 
 const STORE: &str = "Uninitialized value written to ";
 

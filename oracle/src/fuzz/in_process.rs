@@ -3,10 +3,11 @@
 
 use warpsmith_gen::case::Optimisation;
 use warpsmith_gen::{Capabilities, Case, Language};
+use warpsmith_targets::Refusal;
+use warpsmith_targets::kinds::front_end::{self, FrontEnd, Which};
+use warpsmith_targets::kinds::validator;
+use warpsmith_targets::target::{Job, Target};
 
-use crate::target::front_end::{self, FrontEnd};
-use crate::target::spirv::validator;
-use crate::target::{Job, Refusal, Target};
 use crate::{Attempt, Error, Outcome, Route, TargetId};
 
 pub struct InProcess {
@@ -16,7 +17,7 @@ pub struct InProcess {
 
 impl InProcess {
     pub fn new() -> Result<InProcess, Error> {
-        let opened = FrontEnd::open(&front_end::Kind::Shaderc, Some(Capabilities::typical(Language::Glsl)));
+        let opened = FrontEnd::open(&Which::Shaderc, Some(Capabilities::typical(Language::Glsl)));
         let front_end =
             opened.map_err(|reason| Error::Unusable { target: TargetId::new("shaderc"), reason })?;
         Ok(InProcess { id: TargetId::new(front_end.describe().id), front_end })
@@ -28,16 +29,15 @@ impl InProcess {
 
     /// Compiles and validates, and does as little else as it can: the log is not read for diagnostics.
     pub fn attempt(&self, case: &Case, optimisation: Optimisation) -> Result<Attempt, Error> {
-        let mut job =
-            Job { case: case.clone(), run: false, optimisation, spirv: Vec::new(), slots: Vec::new() };
+        let mut job = Job { options: front_end::options_of(optimisation), ..Job::new(case.clone()) };
         job.case.launch.spirv = Some(front_end::spirv_version(case));
         let built = self.front_end.build(&job).map_err(|refusal| match refusal {
             Refusal::Misfit { key, problem } => Error::Misfit { key, problem },
             Refusal::Broken(reason) => Error::Unusable { target: self.id.clone(), reason },
         })?;
         let mut attempt = Attempt {
+            spirv: built.module(),
             log: built.log,
-            spirv: built.spirv,
             ..Attempt::new(self.route(optimisation), built.outcome)
         };
         if let (Outcome::Accepted, Some(module)) = (&attempt.outcome, &attempt.spirv) {

@@ -1,96 +1,104 @@
-//! Which stage is at fault when a shader fails: the front end, or the driver behind it.
+//! Which step of a route is at fault. The rule is to hold the other steps fixed and exchange one.
 //!
-//! A failure before the driver is the front end's, and a driver that dies on a valid module is to
-//! blame itself. A wrong result could be either's, so other pairs of the two decide.
+//! A step that refuses valid input, dies on it or makes invalid code is to blame itself. A wrong result
+//! could be any step's. It is laid on the step after the longest start of the route that is right on some
+//! other route.
 
 use itertools::Itertools;
 use warpsmith_gen::Case;
-use warpsmith_gen::case::{Optimisation, Origin};
+use warpsmith_gen::case::Origin;
+use warpsmith_targets::spirv;
 
+pub use super::exchange::fan_out;
 use super::judge_one;
-use crate::target::spirv;
-use crate::{Api, Attempt, Error, Judgement, Lab, Outcome, Route, Stage, TargetId, Verdict};
+use crate::{Attempt, Judgement, Outcome, Stage, Step, TargetId, Verdict};
 
-/// One module's run on one driver.
-#[derive(Clone, Copy)]
-struct Pair<'a> {
+/// The run of some compilers' code on one driver.
+struct Run<'a> {
     attempt: &'a Attempt,
-    /// The front end and its level, which stand for the module.
-    module: (&'a TargetId, Optimisation),
-    driver: &'a TargetId,
+    /// They stand for the code that they made.
+    compilers: Vec<Step>,
+    /// Without its switches. A driver that takes two forms has a compiler for each.
+    driver: Step,
 }
 
-impl Pair<'_> {
-    fn of(attempt: &Attempt) -> Option<Pair<'_>> {
-        let Route::Glsl { front_end, optimisation, driver: Some(driver) } = &attempt.route else {
-            return None;
-        };
+impl Run<'_> {
+    fn of(attempt: &Attempt) -> Option<Run<'_>> {
         let ran = matches!(attempt.outcome, Outcome::Ran(_) | Outcome::TimedOut { stage: Stage::Run });
-        ran.then_some(Pair { attempt, module: (front_end, *optimisation), driver })
+        let driver = attempt.route.ending().filter(|_| ran)?.with_options(Vec::new());
+        Some(Run { attempt, compilers: attempt.route.compilers()?.steps(), driver })
     }
 }
 
 /// Names the culprits, given the attempts that `failed` with `verdict` among `all` that were made.
-/// There is none if every pair fails and nothing shows a compiler to be wrong: the reference is then
+/// There is none if every route fails and nothing shows a compiler to be wrong: the reference is then
 /// in doubt.
 pub(super) fn stage(case: &Case, verdict: Verdict, failed: &[&Attempt], all: &[Attempt]) -> Judgement {
     let evidence = Evidence {
         case,
         right: all
             .iter()
-            .filter_map(Pair::of)
-            .filter(|pair| judge_one(case, pair.attempt) == Verdict::Agree)
+            .filter_map(Run::of)
+            .filter(|run| judge_one(case, run.attempt) == Verdict::Agree)
             .collect(),
-        wrong: failed.iter().copied().filter_map(Pair::of).collect(),
+        wrong: failed.iter().copied().filter_map(Run::of).collect(),
     };
-    let culprits = failed.iter().filter_map(|attempt| match (attempt.route.front_end(), Pair::of(attempt)) {
-        (Some(front_end), _) if verdict == Verdict::AcceptsInvalid => Some(front_end),
-        (_, Some(pair)) => evidence.culprit(pair),
-        (_, None) => Some(&attempt.target),
+    let culprits = failed.iter().filter_map(|attempt| match Run::of(attempt) {
+        _ if verdict == Verdict::AcceptsInvalid => Some(attempt.route.first().clone()),
+        Some(run) => evidence.culprit(&run),
+        None => Some(attempt.target.clone()),
     });
-    Judgement { verdict, culprits: culprits.cloned().collect() }
+    Judgement { verdict, culprits: culprits.collect() }
 }
 
 struct Evidence<'a> {
     case: &'a Case,
-    right: Vec<Pair<'a>>,
-    wrong: Vec<Pair<'a>>,
+    right: Vec<Run<'a>>,
+    wrong: Vec<Run<'a>>,
 }
 
-impl<'a> Evidence<'a> {
-    fn culprit(&self, pair: Pair<'a>) -> Option<&'a TargetId> {
-        let (front_end, driver) = (Some(pair.module.0), Some(pair.driver));
-        if self.is_right_somewhere(pair) {
+impl Evidence<'_> {
+    fn culprit(&self, run: &Run) -> Option<TargetId> {
+        let (compiler, driver) = (Some(self.first_in_doubt(run).clone()), Some(run.driver.target.clone()));
+        if self.is_right_somewhere(run) {
             return driver;
         }
-        if self.module_shows_fault(pair.attempt) {
-            return front_end;
+        if self.module_shows_fault(run.attempt) || run.driver.api.takes().is_machine_code() {
+            return compiler;
         }
-        // A driver that fails a good module says nothing about any other.
-        let failures = self.wrong.iter().filter(|other| other.module == pair.module);
-        let witnesses: Vec<_> =
-            failures.map(|other| other.driver).filter(|driver| !self.is_faulty(driver)).collect();
-        let hung = matches!(pair.attempt.outcome, Outcome::TimedOut { .. });
+        // A driver that fails good code says nothing about any other.
+        let failures = self.wrong.iter().filter(|other| other.compilers == run.compilers);
+        let witnesses =
+            failures.map(|other| &other.driver).filter(|driver| !self.is_faulty(driver)).collect_vec();
+        let hung = matches!(run.attempt.outcome, Outcome::TimedOut { .. });
         // Some drivers generate code at the first dispatch, and that may be what hangs.
-        if witnesses.is_empty() || hung && witnesses.iter().map(|driver| driver.family()).all_equal() {
+        if witnesses.is_empty() || hung && witnesses.iter().map(|driver| driver.target.family()).all_equal() {
             return driver;
         }
-        if self.right.iter().any(|other| witnesses.contains(&other.driver)) {
-            return front_end;
+        if self.right.iter().any(|other| witnesses.contains(&&other.driver)) {
+            return compiler;
         }
-        if self.wrong.iter().map(|other| other.driver).all_equal() {
+        if self.wrong.iter().map(|other| &other.driver).all_equal() {
             return driver;
         }
         let expectation_is_known = !self.right.is_empty() || self.case.origin == Origin::User && !hung;
-        front_end.filter(|_| expectation_is_known)
+        compiler.filter(|_| expectation_is_known)
     }
 
-    fn is_right_somewhere(&self, pair: Pair) -> bool {
-        self.right.iter().any(|other| other.module == pair.module)
+    /// The first compiler whose code is not known to be good.
+    fn first_in_doubt<'r>(&self, run: &'r Run) -> &'r TargetId {
+        let shared =
+            |other: &Run| run.compilers.iter().zip(&other.compilers).take_while(|(a, b)| a == b).count();
+        let good = self.right.iter().map(shared).max().unwrap_or(0);
+        &run.compilers[good.min(run.compilers.len() - 1)].target
     }
 
-    fn is_faulty(&self, driver: &TargetId) -> bool {
-        self.wrong.iter().any(|pair| pair.driver == driver && self.is_right_somewhere(*pair))
+    fn is_right_somewhere(&self, run: &Run) -> bool {
+        self.right.iter().any(|other| other.compilers == run.compilers)
+    }
+
+    fn is_faulty(&self, driver: &Step) -> bool {
+        self.wrong.iter().any(|run| run.driver == *driver && self.is_right_somewhere(run))
     }
 
     fn module_shows_fault(&self, attempt: &Attempt) -> bool {
@@ -101,74 +109,28 @@ impl<'a> Evidence<'a> {
     }
 }
 
-/// Tries a shader that failed on the few other routes that tell the front end from the driver: the
-/// same module on the other drivers, and the other front ends on the same driver. The result, with
-/// `failed`, is for [`judge`](super::judge). An OpenCL case has only one stage, and gets none.
-pub fn fan_out(lab: &Lab, case: &Case, failed: &Attempt) -> Result<Vec<Attempt>, Error> {
-    let Route::Glsl { front_end, optimisation, driver } = &failed.route else { return Ok(Vec::new()) };
-    let attempt = |(front_end, optimisation): (&TargetId, Optimisation), driver: Option<&TargetId>| {
-        lab.attempt(
-            &Route::Glsl { front_end: front_end.clone(), optimisation, driver: driver.cloned() },
-            case,
-        )
-    };
-    let module = (front_end, *optimisation);
-    let other_modules = other_modules(lab, module);
-    let Some(driver) = driver.as_ref().filter(|driver| **driver == failed.target) else {
-        return other_modules.map(|other| attempt(other, None)).collect();
-    };
-    let other_drivers = lab.targets().iter().filter(|info| info.api == Api::Vulkan && info.id != *driver);
-    // A module that is under suspicion is not known to stay in bounds.
-    let other_drivers = other_drivers.filter(|info| !info.hardware);
-    let mut attempts: Vec<_> = other_drivers.map(|info| attempt(module, Some(&info.id))).try_collect()?;
-    let is_wrong = |attempt: &Attempt| judge_one(case, attempt).blames();
-    // If the module fails everywhere, so may another: that needs a second driver's word too.
-    let second_runs: Vec<_> = attempts.iter().filter_map(Pair::of).collect();
-    let fails_everywhere = second_runs.iter().all(|pair| is_wrong(pair.attempt));
-    let least_related = second_runs.iter().min_by_key(|pair| pair.driver.family() == driver.family());
-    let second_driver = least_related.filter(|_| fails_everywhere).map(|pair| pair.driver.clone());
-    for other in other_modules {
-        let first = attempt(other, Some(driver))?;
-        if let Some(second) =
-            second_driver.as_ref().filter(|_| Pair::of(&first).is_some() && is_wrong(&first))
-        {
-            attempts.push(attempt(other, Some(second))?);
-        }
-        attempts.push(first);
-    }
-    Ok(attempts)
-}
-
-/// The same front end without optimisation, and each other one at the nearest level that it has.
-fn other_modules<'a>(
-    lab: &'a Lab,
-    (failed, level): (&'a TargetId, Optimisation),
-) -> impl Iterator<Item = (&'a TargetId, Optimisation)> {
-    let nearest = move |id: &'a TargetId| {
-        let levels = lab.levels(id).iter().copied();
-        let below = levels.filter(|&other| if id == failed { other < level } else { other <= level });
-        Some((id, if id == failed { below.min()? } else { below.max()? }))
-    };
-    lab.targets().iter().filter(|info| info.api == Api::Glsl).filter_map(move |info| nearest(&info.id))
-}
-
 #[cfg(test)]
 mod tests {
-    use warpsmith_gen::case::{Arg, ArgType, Buffer, Expected};
+    use warpsmith_gen::case::{Arg, ArgType, Buffer, Expected, Optimisation};
     use warpsmith_gen::{Language, Launch, Scalar};
 
     use super::*;
     use crate::judge::judge;
+    use crate::{Api, Route};
 
-    /// Who is blamed for a table with a row for each of the front ends `f`, `g` and `h`, and a column
-    /// for each of the drivers `x`, `y` and `z`: right (`.`), wrong (`W`), hung (`H`) or not tried.
-    fn blamed(origin: Origin, table: &str) -> String {
+    fn expecting_a_dot(origin: Origin) -> Case {
         let (ty, expect) = (ArgType::scalar(Scalar::U8), vec![Expected::Bits(b'.'.into())]);
         let launch = Launch {
             args: vec![Arg::Buffer(Buffer { name: None, ty, bytes: vec![0], expect })],
             ..Launch::default()
         };
-        let case = Case { language: Language::Glsl, source: "".into(), launch, origin };
+        Case { language: Language::Glsl, source: "".into(), launch, origin }
+    }
+
+    /// Who is blamed for a table with a row for each of the front ends `f`, `g` and `h`, and a column
+    /// for each of the drivers `x`, `y` and `z`: right (`.`), wrong (`W`), hung (`H`) or not tried.
+    fn blamed(origin: Origin, table: &str) -> String {
+        let case = expecting_a_dot(origin);
         let mut attempts = Vec::new();
         for (front_end, row) in ["f", "g", "h"].into_iter().zip(table.split('/')) {
             for (driver, cell) in ["x", "y", "z"].map(TargetId::new).into_iter().zip(row.bytes()) {
@@ -208,5 +170,44 @@ mod tests {
         assert_eq!(blamed(Origin::Generated, "WW/WW"), "");
         assert_eq!(blamed(Origin::User, "WW/WW"), "f g");
         assert_eq!(blamed(Origin::User, "HH/HH"), "");
+    }
+
+    /// Who is blamed given routes of one-letter targets, each followed by `.` if right or `W` if wrong.
+    fn blamed_among(routes: &str) -> String {
+        let step = |name: char| {
+            let api = match name {
+                'f' | 'g' => "glsl",
+                'o' => "spirv-to-spirv",
+                'x' | 'y' => "vulkan",
+                'n' | 'm' => "cuda-to-ptx",
+                'a' | 'b' => "ptx-to-cubin",
+                's' => "ptx",
+                _ => "cubin",
+            };
+            Step::new(TargetId::new(name), Api::try_from(api.to_owned()).unwrap())
+        };
+        let attempt = |text: &str| {
+            let (names, value) = text.split_at(text.len() - 1);
+            Attempt::new(Route::new(names.chars().map(step).collect()), Outcome::Ran(vec![value.into()]))
+        };
+        judge(&expecting_a_dot(Origin::Generated), &routes.split(' ').map(attempt).collect_vec())
+            .culprits
+            .iter()
+            .join(" ")
+    }
+
+    #[test]
+    fn a_step_in_the_middle_is_blamed_by_the_same_rule() {
+        for (routes, culprits) in [
+            ("foxW foyW fx.", "o"),
+            ("foxW fx.", "o"),
+            ("foxW foy. fx.", "x"),
+            ("foxW fxW gox.", "f"),
+            ("nacW nbc.", "a"),
+            ("nacW ns.", "a"),
+            ("nacW nbcW nsW mac. ms.", "n"),
+        ] {
+            assert_eq!(blamed_among(routes), culprits, "{routes}");
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod blame;
 mod compare;
+mod exchange;
 mod one;
 
 use std::collections::BTreeSet;
@@ -9,14 +10,13 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use warpsmith_gen::Case;
 use warpsmith_gen::case::Origin;
+use warpsmith_targets::gap::Gap;
+use warpsmith_targets::kinds::has_gap;
 
 pub use self::compare::{Difference, first_difference};
 pub use self::one::judge_one;
 pub(crate) use self::one::was_accepted;
 use crate::{Attempt, Judgement, Outcome, Stage, Verdict};
-
-/// Drivers built on llvmpipe end every loop after 65,535 rounds, so any kernel finishes on them.
-const LOOP_LIMITERS: [&str; 2] = ["rusticl", "lavapipe"];
 
 /// The most work-items of a launch whose size cannot be why a simulation does not end.
 const SMALL_LAUNCH: f64 = 64.0;
@@ -65,7 +65,7 @@ fn defeats_every_driver(case: &Case, attempts: &[Attempt]) -> bool {
 fn never_ends(case: &Case, attempts: &[Attempt]) -> bool {
     let stuck = attempts.iter().filter(|attempt| attempt.outcome == Outcome::TimedOut { stage: Stage::Run });
     let finished = |attempt: &Attempt| {
-        matches!(attempt.outcome, Outcome::Ran(_)) && !LOOP_LIMITERS.contains(&attempt.target.family())
+        matches!(attempt.outcome, Outcome::Ran(_)) && !has_gap(&attempt.target, Gap::CutsLoopsShort)
     };
     case.origin != Origin::Generated
         && !stuck.map(|attempt| attempt.target.family()).all_equal()

@@ -2,9 +2,10 @@
 
 use warpsmith_gen::Case;
 use warpsmith_gen::case::{Demand, Origin};
+use warpsmith_targets::gap::Gap;
+use warpsmith_targets::kinds::has_gap;
 
 use crate::diagnostic::Severity;
-use crate::target::opencl::oclgrind;
 use crate::{Attempt, Outcome, Stage, Verdict};
 
 /// What one attempt amounts to by itself. A refusal that nothing shows to be wrong is
@@ -31,14 +32,16 @@ pub fn judge_one(case: &Case, attempt: &Attempt) -> Verdict {
     if lets_through(case, attempt) { by_outcome.min(Verdict::AcceptsInvalid) } else { by_outcome }
 }
 
-/// Whether the source got past its compiler, whatever a Vulkan driver then made of the module.
+/// Whether the source got past its compiler, whatever later steps then made of its code.
 pub(crate) fn was_accepted(attempt: &Attempt) -> bool {
-    attempt.spirv.is_some() || matches!(attempt.outcome, Outcome::Accepted | Outcome::Ran(_))
+    attempt.spirv.is_some()
+        || attempt.target != *attempt.route.first()
+        || matches!(attempt.outcome, Outcome::Accepted | Outcome::Ran(_))
 }
 
 /// Simulation is thousands of times slower than a device, so a sound kernel may well take too long.
 pub(super) fn outlasted_simulator(attempt: &Attempt) -> bool {
-    attempt.outcome == Outcome::TimedOut { stage: Stage::Run } && attempt.target.family() == oclgrind::FAMILY
+    attempt.outcome == Outcome::TimedOut { stage: Stage::Run } && has_gap(&attempt.target, Gap::Simulates)
 }
 
 fn demand(case: &Case) -> Demand {

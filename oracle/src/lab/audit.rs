@@ -6,15 +6,14 @@
 
 use std::time::Duration;
 
-use warpsmith_gen::case::{Optimisation, Origin};
-use warpsmith_gen::{Case, Language};
+use warpsmith_gen::Case;
+use warpsmith_gen::case::Origin;
+use warpsmith_targets::kinds::oclgrind;
+use warpsmith_targets::target::{Answer, Job};
+use warpsmith_targets::{Pool, Warmth, gap};
 
 use super::Lab;
-use super::pool::{Pool, Warmth};
-use crate::target::opencl::oclgrind;
-use crate::target::{Answer, Job};
-use crate::worker::Limits;
-use crate::{Error, Outcome, Stage, TargetId};
+use crate::{Error, Form, Outcome, TargetId};
 
 pub enum Audit {
     /// Races, bad accesses, divergent barriers or uninitialised values.
@@ -30,25 +29,25 @@ pub enum Audit {
 
 /// The thorough auditor and then the other, if one of `pools` is Oclgrind's.
 pub(super) fn auditors(pools: &[Pool]) -> Vec<Pool> {
-    let Some(pool) = pools.iter().find(|pool| pool.spec().kind.is_oclgrind()) else { return Vec::new() };
+    let Some(pool) = pools.iter().find(|pool| pool.spec().kind == oclgrind::KIND.name) else {
+        return Vec::new();
+    };
     let plain = pool.spec().clone().with_env("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable");
     let thorough = plain.clone().with_env("OCLGRIND_UNINITIALIZED", "1");
-    [thorough, plain].map(|spec| Pool::new(spec, None, None, &[])).into()
+    [thorough, plain].map(Pool::new).into()
 }
 
 impl Lab {
     /// Simulates an OpenCL case, allowing each stage `deadline` of CPU time, and says how much it took.
     pub(crate) fn audit(&self, case: &Case, deadline: Duration) -> Result<(Audit, Duration), Error> {
         let mut cpu = Duration::ZERO;
-        if case.language != Language::OpenCl || !case.launch.can_run() {
+        if Form::source_in(case.language) != Form::OpenCl || !case.launch.can_run() {
             return Ok((Audit::Unable, cpu));
         }
-        let (spirv, slots) = Default::default();
-        let case = Case { origin: Origin::User, ..case.clone() };
-        let job = Job { case, run: true, optimisation: Optimisation::None, spirv, slots };
-        let first = usize::from(oclgrind::loses_track_of(&job.case.source));
+        let mut job = Job { run: true, ..Job::new(Case { origin: Origin::User, ..case.clone() }) };
+        let first = usize::from(gap::loses_track_of(oclgrind::GAPS, &case.source));
         for (at, pool) in self.auditors.iter().enumerate().skip(first) {
-            let answer = self.simulate(pool, &job, deadline, &mut cpu)?;
+            let answer = self.simulate(pool, &mut job, deadline, &mut cpu)?;
             match answer.outcome {
                 _ if !answer.undefined.is_empty() => return Ok((Audit::Faults(answer.undefined), cpu)),
                 Outcome::Ran(results) => return Ok((Audit::Clean { thorough: at == 0, results }, cpu)),
@@ -62,20 +61,13 @@ impl Lab {
     fn simulate(
         &self,
         pool: &Pool,
-        job: &Job,
+        job: &mut Job,
         deadline: Duration,
         cpu: &mut Duration,
     ) -> Result<Answer, Error> {
-        let limits = Limits { deadlines: self.options.deadlines.at_most(deadline), ..self.options.limits() };
-        let (mut worker, _) = pool.take(&TargetId::new(oclgrind::FAMILY), Warmth::Warm, &self.options)?;
-        let done = worker.attempt(0, job, Stage::Build, &limits)?;
-        pool.charge(&done.spent);
-        *cpu += done.spent.iter().map(|stage| stage.cpu).sum::<Duration>();
-        let mut answer = done.answer.unwrap_or_else(|_| Answer::unsupported("the launch does not fit"));
-        oclgrind::interpret(&mut answer, &done.printed);
-        if !matches!(answer.outcome, Outcome::Crashed { .. }) && !oclgrind::is_exhausted(&done.printed) {
-            pool.give_back(worker, &self.options);
-        }
-        Ok(answer)
+        let options = self.options.workers(self.options.deadlines.at_most(deadline));
+        let tried = pool.attempt((&TargetId::new(oclgrind::FAMILY), 0), job, Warmth::Warm, &options)?;
+        *cpu += tried.spent.iter().map(|stage| stage.cpu).sum::<Duration>();
+        Ok(tried.answer.unwrap_or_else(|_| Answer::unsupported("the launch does not fit")))
     }
 }

@@ -1,19 +1,17 @@
-//! Takes one case along one route: to an OpenCL target, or to a front end, the validator and a
-//! Vulkan driver. It is the one place that decides what a target is given, and whether it may run it.
+//! Takes one case along one route, step by step. It is the one place that decides what a target is
+//! given, and whether it may run it.
 
-use warpsmith_gen::case::{Arg, Optimisation, Origin};
+use warpsmith_gen::case::Origin;
 use warpsmith_gen::{Capabilities, Case, Feature, Launch};
+use warpsmith_targets::gap::Gap;
+use warpsmith_targets::kinds::{self, front_end, oclgrind, validator};
+use warpsmith_targets::target::{Answer, Artifact, Job};
+use warpsmith_targets::worker::Spent;
+use warpsmith_targets::{Pool, Refusal, Warmth};
 
-use super::pool::{Pool, Warmth};
 use super::{Audit, Deadlines, Lab};
-use crate::outcome::Timing;
-use crate::target::opencl::oclgrind;
-use crate::target::{Answer, Job, Refusal, front_end};
-use crate::worker::{Limits, Spent};
-use crate::{Attempt, Error, Outcome, Route, Stage, TargetId, TargetInfo, diagnostic};
-
-/// The request, the worker's case, the driver's buffers and the results each hold a copy.
-const BUFFER_COPIES: u64 = 6;
+use crate::attempt::{Timing, Trace};
+use crate::{Attempt, Error, Form, Outcome, Route, Stage, Step, TargetId, TargetInfo, diagnostic};
 
 pub struct Chain<'a> {
     lab: &'a Lab,
@@ -22,9 +20,16 @@ pub struct Chain<'a> {
     deadlines: Deadlines,
     /// Whether Oclgrind is to audit the kernel as well as run it.
     audits: bool,
+    /// What is done to the first module before it is validated.
+    alter: Option<Alteration<'a>>,
     /// As far as the case has come.
     attempt: Attempt,
+    artifacts: Vec<Artifact>,
+    /// For the next step.
+    job: Job,
 }
+
+type Alteration<'a> = &'a dyn Fn(&mut Vec<u32>);
 
 impl<'a> Chain<'a> {
     pub fn new(
@@ -35,82 +40,87 @@ impl<'a> Chain<'a> {
         deadlines: Deadlines,
     ) -> Chain<'a> {
         let attempt = Attempt::new(route.clone(), Outcome::Accepted);
-        Chain { lab, case, warmth, deadlines, audits: case.origin == Origin::User, attempt }
+        let mut job = Job::new(case.clone());
+        if route.steps()[0].api.gives() == Some(Form::Spirv) {
+            job.case.launch.spirv = Some(front_end::spirv_version(case));
+        }
+        let audits = case.origin == Origin::User;
+        Chain { lab, case, warmth, deadlines, audits, alter: None, attempt, artifacts: Vec::new(), job }
     }
 
     pub fn unaudited(self) -> Chain<'a> {
         Chain { audits: false, ..self }
     }
 
-    pub fn follow(self) -> Result<Attempt, Error> {
-        self.follow_altering(&|_| {})
+    pub fn altering(self, alter: Alteration<'a>) -> Chain<'a> {
+        Chain { alter: Some(alter), ..self }
     }
 
-    pub fn follow_altering(mut self, alter: &dyn Fn(&mut Vec<u32>)) -> Result<Attempt, Error> {
+    /// Takes over from a trace of the route's first steps, which ended with valid code.
+    pub fn behind(mut self, made: &Trace) -> Chain<'a> {
+        self.attempt = Attempt { route: self.attempt.route, timings: Vec::new(), ..made.attempt.clone() };
+        made.artifacts.iter().for_each(|artifact| self.pass_on(artifact.clone()));
+        self
+    }
+
+    pub fn follow(self) -> Result<Attempt, Error> {
+        Ok(self.trace()?.attempt)
+    }
+
+    pub fn trace(mut self) -> Result<Trace, Error> {
         if self.lab.is_stopped() {
             return Err(Error::Interrupted);
         }
-        let route = self.attempt.route.clone();
-        let mut job = self.job(&route);
-        match &route {
-            Route::OpenCl(target) => self.visit(target, Stage::Build, &mut job)?,
-            Route::Glsl { front_end, driver, .. } => {
-                self.visit(front_end, Stage::Build, &mut job)?;
-                if self.attempt.outcome == Outcome::Accepted {
-                    alter(self.attempt.spirv.get_or_insert_default());
-                    self.validate(front_end, &mut job)?;
+        let steps = self.attempt.route.steps();
+        for (at, step) in steps.iter().enumerate().skip(self.artifacts.len()) {
+            let output = self.visit(step)?;
+            match output {
+                Some(artifact) => self.take(&step.target, artifact)?,
+                None if self.attempt.outcome == Outcome::Accepted && at + 1 < steps.len() => {
+                    let cause = "it reported success and wrote nothing".into();
+                    self.attempt.outcome =
+                        Outcome::Crashed { stage: Stage::Build, cause, frames: Vec::new() };
                 }
-                if let (Outcome::Accepted, Some(driver)) = (&self.attempt.outcome, driver) {
-                    self.visit(driver, Stage::Link, &mut job)?;
-                }
+                None => {}
+            }
+            if self.attempt.outcome != Outcome::Accepted {
+                break;
             }
         }
-        Ok(self.attempt)
+        Ok(Trace { attempt: self.attempt, artifacts: self.artifacts })
     }
 
-    /// Takes over from an attempt that ended with a valid module, and goes on to this route's driver.
-    pub fn resume(mut self, made: &Attempt) -> Result<Attempt, Error> {
-        let route = self.attempt.route.clone();
-        let spirv = made.spirv.clone().unwrap_or_default();
-        let mut job = Job { spirv, slots: made.slots.clone(), ..self.job(&route) };
-        self.attempt = Attempt { route: route.clone(), timings: Vec::new(), ..made.clone() };
-        self.visit(route.last(), Stage::Link, &mut job)?;
-        Ok(self.attempt)
-    }
-
-    fn job(&self, route: &Route) -> Job {
-        let mut case = self.case.clone();
-        let mut optimisation = Optimisation::None;
-        if let Route::Glsl { optimisation: level, .. } = route {
-            optimisation = *level;
-            case.launch.spirv = Some(front_end::spirv_version(&case));
-        }
-        Job { case, run: false, optimisation, spirv: Vec::new(), slots: Vec::new() }
-    }
-
-    fn visit(&mut self, target: &TargetId, first: Stage, job: &mut Job) -> Result<(), Error> {
-        let (info, pool, device) = self.lab.seat(target)?;
-        self.attempt.target = target.clone();
-        if let Some(reason) = self.obstacle(info, pool) {
-            self.attempt.outcome = Answer::unsupported(reason).outcome;
-            return Ok(());
+    /// Tries one step, and returns what it gives.
+    fn visit(&mut self, step: &Step) -> Result<Option<Artifact>, Error> {
+        let (info, pool, device) = self.lab.locate(&step.target)?;
+        self.attempt.target = step.target.clone();
+        if let Some(reason) = self.obstacle(step, info, pool) {
+            self.attempt.outcome = Outcome::Unsupported { reason };
+            return Ok(None);
         }
         // A hung GPU takes other people's work down with it.
-        // The reference vouches for the source, and naga is known not to keep its control flow.
-        let is_vouched = self.case.origin == Origin::Generated
-            && self.attempt.route.front_end().is_none_or(|front_end| front_end.family() != "naga");
-        let is_safe = !info.hardware || is_vouched || self.lab.options.run_on_gpu;
-        job.run = info.runs && is_safe && self.case.launch.can_run();
-        let answer = self.ask(target, (pool, device), self.warmth, first, job)?;
+        let is_safe = !info.hardware || self.is_vouched_for() || self.lab.options.run_on_gpu;
+        self.job.run = info.runs && is_safe && self.case.launch.can_run();
+        self.job.options = step.options.clone();
+        let answer = self.ask(&step.target, (pool, device), self.warmth)?;
         if info.hardware && answer.outcome.died_running() {
             pool.note_loss();
         }
-        self.attempt.undefined.extend(answer.undefined);
-        if answer.spirv.is_some() {
-            (self.attempt.spirv, self.attempt.slots) = (answer.spirv, answer.slots);
+        if !answer.slots.is_empty() {
+            self.attempt.slots = answer.slots;
         }
+        self.attempt.undefined.extend(answer.undefined);
         self.attempt.outcome = answer.outcome;
-        if pool.spec().kind.is_oclgrind() && self.audits { self.audit() } else { Ok(()) }
+        if pool.spec().kind == oclgrind::KIND.name && self.audits {
+            self.audit()?;
+        }
+        Ok(answer.output.filter(|_| self.attempt.outcome == Outcome::Accepted))
+    }
+
+    /// The reference vouches for a generated source, but not for what every compiler makes of it.
+    fn is_vouched_for(&self) -> bool {
+        let alters = |step: &Step| kinds::has_gap(&step.target, Gap::AltersControlFlow);
+        self.case.origin == Origin::Generated && !self.attempt.route.steps().iter().any(alters)
     }
 
     /// Looks for the faults of a user's kernel that Oclgrind misses in its ordinary mode.
@@ -125,15 +135,15 @@ impl<'a> Chain<'a> {
     }
 
     /// Why a target is not to be given the case at all.
-    fn obstacle(&self, info: &TargetInfo, pool: &Pool) -> Option<String> {
-        if info.api.language() != self.case.language {
-            return Some(format!("it does not take {}", self.case.language));
+    fn obstacle(&self, step: &Step, info: &TargetInfo, pool: &Pool) -> Option<String> {
+        if step.api.takes() != self.job.form() || !self.lab.takes(&step.target, step.api) {
+            return Some(format!("it does not take {}", self.job.form()));
         }
         if pool.rest_left().is_some() {
             return Some("the device was lost twice and is being rested".into());
         }
         let mut offered = info.capabilities.clone();
-        if info.api == crate::Api::Glsl {
+        if !step.is_ending() {
             // Subgroup sizes and matrix shapes are a driver's affair.
             offered.subgroup_size = self.case.launch.requires.subgroup_size;
             offered.matrix_shapes.extend(&self.case.launch.requires.matrix_shapes);
@@ -141,11 +151,20 @@ impl<'a> Chain<'a> {
         lacks(&offered, &self.case.launch).map(|lacked| format!("it lacks {lacked}"))
     }
 
-    /// No driver is given a module that the validator has not passed.
-    fn validate(&mut self, front_end: &TargetId, job: &mut Job) -> Result<(), Error> {
-        job.spirv = self.attempt.spirv.clone().unwrap_or_default();
-        job.slots = self.attempt.slots.clone();
-        let answer = self.ask(front_end, (&self.lab.validator, 0), Warmth::Warm, Stage::Validate, job)?;
+    /// No step is given a module that the validator has not passed.
+    fn take(&mut self, maker: &TargetId, mut artifact: Artifact) -> Result<(), Error> {
+        if let Some(alter) = self.alter.take() {
+            let mut words = artifact.words();
+            alter(&mut words);
+            artifact = Artifact::spirv(&words);
+        }
+        let form = artifact.form;
+        self.pass_on(artifact);
+        if !validator::checks(form) {
+            return Ok(());
+        }
+        self.job.options.clear();
+        let answer = self.ask(maker, (&self.lab.validator, 0), Warmth::Warm)?;
         self.attempt.undefined.extend(answer.undefined);
         self.attempt.outcome = match answer.outcome {
             outcome @ (Outcome::Accepted | Outcome::InvalidSpirv { .. } | Outcome::Unsupported { .. }) => {
@@ -156,55 +175,47 @@ impl<'a> Chain<'a> {
         Ok(())
     }
 
+    fn pass_on(&mut self, artifact: Artifact) {
+        if artifact.form == Form::Spirv {
+            self.attempt.spirv = Some(artifact.words());
+        }
+        if artifact.form.is_source() {
+            (self.job.case.source, self.job.input) = (artifact.bytes.clone().into(), None);
+        } else {
+            self.job.input = Some(artifact.clone());
+        }
+        self.job.slots = self.attempt.slots.clone();
+        self.artifacts.push(artifact);
+    }
+
     /// Has one worker try the job, and records its log and its timings under `target`.
     fn ask(
         &mut self,
         target: &TargetId,
         (pool, device): (&Pool, usize),
         warmth: Warmth,
-        first: Stage,
-        job: &Job,
     ) -> Result<Answer, Error> {
-        let options = &self.lab.options;
-        let buffers: usize =
-            job.case.launch.args.iter().filter_map(Arg::buffer).map(|it| it.bytes.len()).sum();
-        let memory = options.memory_cap + BUFFER_COPIES * buffers as u64;
-        let limits = Limits { deadlines: self.deadlines, memory, ..options.limits() };
-        let (mut worker, starting) = pool.take(target, warmth, options)?;
-        let scratch = worker.scratch();
-        let done = worker.attempt(device, job, first, &limits)?;
-        pool.charge(&done.spent);
+        let options = self.lab.options.workers(self.deadlines);
+        let tried = pool.attempt((target, device), &mut self.job, warmth, &options)?;
         let timing = |Spent { stage, wall, cpu }| Timing { target: target.clone(), stage, wall, cpu };
-        self.attempt.timings.extend(starting.into_iter().chain(done.spent).map(timing));
-
-        let mut answer = match done.answer {
-            Ok(answer) => answer,
-            Err(Refusal::Broken(reason)) => return Err(Error::Unusable { target: target.clone(), reason }),
-            Err(Refusal::Misfit { key, problem }) => {
-                pool.give_back(worker, options);
-                return Err(Error::Misfit { key, problem });
-            }
-        };
-        if pool.spec().kind.is_oclgrind() {
-            oclgrind::interpret(&mut answer, &done.printed);
-        }
-        if !matches!(answer.outcome, Outcome::Crashed { .. }) && !oclgrind::is_exhausted(&done.printed) {
-            pool.give_back(worker, options);
-        }
-        self.record(&answer, &done.printed, &scratch);
+        self.attempt.timings.extend(tried.spent.into_iter().map(timing));
+        let answer = tried.answer.map_err(|refusal| match refusal {
+            Refusal::Broken(reason) => Error::Unusable { target: target.clone(), reason },
+            Refusal::Misfit { key, problem } => Error::Misfit { key, problem },
+        })?;
+        self.record(&answer, &tried.printed);
         Ok(answer)
     }
 
     /// What a kernel prints as it runs is no diagnostic, however much it looks like one.
-    fn record(&mut self, answer: &Answer, printed: &str, scratch: &str) {
-        let parts = [&answer.log, printed].map(|part| part.replace(scratch, ""));
-        for part in parts.iter().filter(|part| !part.trim().is_empty()) {
+    fn record(&mut self, answer: &Answer, printed: &str) {
+        for part in [&answer.log, printed].into_iter().filter(|part| !part.trim().is_empty()) {
             self.attempt.log += part.trim_end();
             self.attempt.log.push('\n');
         }
-        let mut diagnostics = diagnostic::parse(&parts[0]);
+        let mut diagnostics = diagnostic::parse(&answer.log);
         if diagnostics.is_empty() && !matches!(answer.outcome, Outcome::Ran(_)) {
-            diagnostics = diagnostic::parse(&parts[1]);
+            diagnostics = diagnostic::parse(printed);
         }
         self.attempt.diagnostics.extend(diagnostics);
     }

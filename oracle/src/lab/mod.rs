@@ -3,23 +3,25 @@
 mod audit;
 mod chain;
 mod options;
-mod pool;
+mod routes;
 mod select;
 
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
+use warpsmith_gen::Case;
 use warpsmith_gen::case::{Optimisation, Origin};
-use warpsmith_gen::{Capabilities, Case, Language};
+pub use warpsmith_targets::Deadlines;
+use warpsmith_targets::discover::{self, Location, Missing};
+use warpsmith_targets::kinds::{front_end, validator};
+use warpsmith_targets::target::Description;
+use warpsmith_targets::{Pool, Warmth};
 
 pub(crate) use self::audit::Audit;
 use self::chain::Chain;
-pub use self::options::{Deadlines, LabOptions};
-pub(crate) use self::pool::Pool;
-use self::pool::Warmth;
-use crate::discover::{self, Missing, Seat};
-use crate::target::{Kind, Spec};
+pub use self::options::LabOptions;
+use crate::attempt::Trace;
 use crate::{Api, Attempt, Error, Route, TargetId, TargetInfo};
 
 /// Any number of threads may try cases at once. Dropping the lab ends its workers.
@@ -27,7 +29,7 @@ pub struct Lab {
     options: LabOptions,
     targets: Vec<TargetInfo>,
     /// One for each of `targets`.
-    seats: Vec<Seat>,
+    locations: Vec<Location>,
     pools: Vec<Pool>,
     validator: Pool,
     auditors: Vec<Pool>,
@@ -43,23 +45,25 @@ impl Lab {
 
     /// Like [`Lab::open`], for those who want to know what is missing even if everything is.
     pub fn survey(options: LabOptions) -> Result<Lab, Error> {
-        let discover::Found { mut targets, pools, missing } = discover::all(&options)?;
-        let chosen =
-            select::by_prefix(&targets.iter().map(|(info, _)| info).collect_vec(), &options.targets)?;
+        let workers = options.workers(options.deadlines);
+        let discover::Found { mut targets, pools, missing } =
+            discover::all(options.targets_file.as_deref(), options.probe_afresh, &workers)?;
+        let choices =
+            targets.iter().map(|(info, at)| (&info.id, routes::apis(&at.description))).collect_vec();
+        let chosen = select::by_prefix(&choices, &options.targets)?;
         targets.retain(|(info, _)| chosen.contains(&info.id));
-        let (targets, seats): (Vec<_>, Vec<Seat>) = targets.into_iter().unzip();
-        let unused = pools.iter().enumerate().filter(|(at, _)| seats.iter().all(|seat| seat.pool != *at));
+        let (targets, locations): (Vec<_>, Vec<Location>) = targets.into_iter().unzip();
+        let unused = pools.iter().enumerate().filter(|(at, _)| locations.iter().all(|it| it.pool != *at));
         unused.for_each(|(_, pool)| pool.empty());
-        let validator = Pool::new(Spec::new(Kind::Validator), None, None, &[]);
-        let auditors = audit::auditors(&pools);
-        Ok(Lab { options, targets, seats, pools, validator, auditors, missing })
+        let (validator, auditors) = (Pool::new(validator::spec()), audit::auditors(&pools));
+        Ok(Lab { options, targets, locations, pools, validator, auditors, missing })
     }
 
     pub fn options(&self) -> &LabOptions {
         &self.options
     }
 
-    /// OpenCL targets, then front ends, then Vulkan drivers, each in order of id.
+    /// OpenCL targets, then front ends, then Vulkan drivers, then the rest, each in order of id.
     pub fn targets(&self) -> &[TargetInfo] {
         &self.targets
     }
@@ -68,13 +72,18 @@ impl Lab {
         self.targets.iter().find(|info| info.id == *id)
     }
 
+    /// Whether the options name a target, rather than its being kept only to feed one that they do.
+    pub fn is_named(&self, id: &TargetId) -> bool {
+        select::is_named(id, &self.options.targets)
+    }
+
     pub fn is_hardware(&self, id: &TargetId) -> bool {
         self.info(id).is_some_and(|info| info.hardware)
     }
 
     /// How much longer a target is given no case, after its driver has lost a GPU twice.
     pub fn rest_left(&self, id: &TargetId) -> Option<Duration> {
-        self.seat(id).ok()?.1.rest_left()
+        self.locate(id).ok()?.1.rest_left()
     }
 
     /// The known drivers that are not here, and those that are here and cannot be used.
@@ -82,41 +91,23 @@ impl Lab {
         &self.missing
     }
 
-    /// Every way through the targets. For GLSL that is each front end at each level of
-    /// optimisation that it has, before each driver, or alone if there is no driver.
-    pub fn routes(&self, language: Language) -> Vec<Route> {
-        let of = |api| self.targets.iter().filter(move |info| info.api == api).map(|info| info.id.clone());
-        if language == Language::OpenCl {
-            return of(Api::OpenCl).map(Route::OpenCl).collect();
-        }
-        let drivers = of(Api::Vulkan).map(Some).pad_using(1, |_| None).collect_vec();
-        let levelled =
-            of(Api::Glsl).flat_map(|id| self.levels(&id).iter().map(move |&level| (id.clone(), level)));
-        iproduct!(levelled, drivers)
-            .map(|((front_end, optimisation), driver)| Route::Glsl { front_end, optimisation, driver })
-            .collect()
-    }
-
-    /// The levels of optimisation that a front end has.
+    /// The levels of optimisation that a GLSL front end has. [`Lab::steps_of`] has those of any target.
     pub fn levels(&self, front_end: &TargetId) -> &[Optimisation] {
-        self.seat(front_end).map_or(&[], |(_, pool, _)| pool.spec().kind.levels())
-    }
-
-    /// What a case may ask for on a route. A target that is not here offers no feature.
-    pub fn capabilities(&self, route: &Route) -> Capabilities {
-        let of = |id| match self.info(id) {
-            Some(info) => info.capabilities.clone(),
-            None => Capabilities { features: [].into(), ..Capabilities::typical(Language::OpenCl) },
+        const ALL: [Optimisation; 3] = [Optimisation::None, Optimisation::Size, Optimisation::Performance];
+        let has = |level: &&Optimisation| {
+            self.description(front_end).is_some_and(|it| it.levels.contains(&front_end::options_of(**level)))
         };
-        match route {
-            Route::Glsl { front_end, driver: Some(driver), .. } => of(driver).behind(&of(front_end)),
-            _ => of(route.last()),
-        }
+        &ALL[..ALL.iter().take_while(has).count()]
     }
 
     /// Tries a case on a warm worker. A crash or a hang is an outcome, and not an error.
     pub fn attempt(&self, route: &Route, case: &Case) -> Result<Attempt, Error> {
         Chain::new(self, route, case, Warmth::Warm, self.options.deadlines).follow()
+    }
+
+    /// The same, keeping the code that each step gives.
+    pub fn trace(&self, route: &Route, case: &Case) -> Result<Trace, Error> {
+        Chain::new(self, route, case, Warmth::Warm, self.options.deadlines).trace()
     }
 
     /// Tries a case in a worker that has run nothing else, and which then joins the warm ones.
@@ -138,17 +129,12 @@ impl Lab {
         alter: &dyn Fn(&mut Vec<u32>),
     ) -> Result<Attempt, Error> {
         let case = Case { origin: Origin::User, ..case.clone() };
-        Chain::new(self, route, &case, Warmth::Warm, self.options.deadlines).follow_altering(alter)
+        Chain::new(self, route, &case, Warmth::Warm, self.options.deadlines).altering(alter).follow()
     }
 
-    /// Finishes a route whose front end has already `made` a module that passed the validator.
-    pub(crate) fn attempt_behind(
-        &self,
-        made: &Attempt,
-        route: &Route,
-        case: &Case,
-    ) -> Result<Attempt, Error> {
-        Chain::new(self, route, case, Warmth::Warm, self.options.deadlines).resume(made)
+    /// Finishes a route whose first steps have already `made` valid code.
+    pub(crate) fn attempt_behind(&self, made: &Trace, route: &Route, case: &Case) -> Result<Attempt, Error> {
+        Chain::new(self, route, case, Warmth::Warm, self.options.deadlines).behind(made).follow()
     }
 
     /// For the reducer, which audits a kernel itself when it needs to.
@@ -171,9 +157,17 @@ impl Lab {
     }
 
     /// A target, its pool, and its place among the devices of that pool's workers.
-    fn seat(&self, id: &TargetId) -> Result<(&TargetInfo, &Pool, usize), Error> {
-        let found = self.targets.iter().zip(&self.seats).find(|(info, _)| info.id == *id);
-        let (info, seat) = found.ok_or_else(|| select::unknown(id.as_str(), &self.targets))?;
-        Ok((info, &self.pools[seat.pool], seat.device))
+    fn locate(&self, id: &TargetId) -> Result<(&TargetInfo, &Pool, usize), Error> {
+        let unknown = || select::unknown(id.as_str(), self.targets.iter().map(|info| &info.id));
+        let at = self.targets.iter().position(|info| info.id == *id).ok_or_else(unknown)?;
+        Ok((&self.targets[at], &self.pools[self.locations[at].pool], self.locations[at].device))
+    }
+
+    fn description(&self, id: &TargetId) -> Option<&Description> {
+        Some(&self.locations[self.targets.iter().position(|info| info.id == *id)?].description)
+    }
+
+    fn takes(&self, id: &TargetId, api: Api) -> bool {
+        self.description(id).is_some_and(|described| routes::apis(described).contains(&api))
     }
 }

@@ -4,14 +4,14 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Duration;
 
-use crate::worker::Limits;
-use crate::{Error, Stage};
+use warpsmith_targets::{Deadlines, Limits, WorkerOptions};
+
+use crate::Error;
 
 #[derive(Clone, Debug)]
 pub struct LabOptions {
-    /// Prefixes of the ids to keep. If empty, all are kept.
+    /// Prefixes of the ids to keep. If empty, all are kept. `!prefix` leaves some out.
     pub targets: Vec<String>,
     /// Where more targets are declared. By default `targets.toml`, here or in the user's configuration.
     pub targets_file: Option<PathBuf>,
@@ -28,15 +28,6 @@ pub struct LabOptions {
     pub probe_afresh: bool,
     /// Once this is set, every attempt soon ends in [`Error::Interrupted`].
     pub stop: Arc<AtomicBool>,
-}
-
-/// The CPU time that a worker may spend on each stage of one case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Deadlines {
-    pub start: Duration,
-    /// Building, validating and linking, each.
-    pub compile: Duration,
-    pub run: Duration,
 }
 
 impl Default for LabOptions {
@@ -66,28 +57,8 @@ impl LabOptions {
         Ok(())
     }
 
-    pub(crate) fn limits(&self) -> Limits<'_> {
-        Limits { deadlines: self.deadlines, memory: self.memory_cap, stop: &self.stop }
-    }
-}
-
-impl Default for Deadlines {
-    fn default() -> Deadlines {
-        let stage = Duration::from_secs(20);
-        Deadlines { start: Duration::from_secs(60), compile: stage, run: stage }
-    }
-}
-
-impl Deadlines {
-    pub fn of(self, stage: Stage) -> Duration {
-        match stage {
-            Stage::Start => self.start,
-            Stage::Build | Stage::Validate | Stage::Link => self.compile,
-            Stage::Run => self.run,
-        }
-    }
-
-    pub(super) fn at_most(self, limit: Duration) -> Deadlines {
-        Deadlines { compile: self.compile.min(limit), run: self.run.min(limit), ..self }
+    pub(super) fn workers(&self, deadlines: Deadlines) -> WorkerOptions<'_> {
+        let limits = Limits { deadlines, memory: self.memory_cap, stop: &self.stop };
+        WorkerOptions { program: self.worker_program.as_deref(), limits, idle: self.idle_workers }
     }
 }

@@ -38,15 +38,15 @@ pub(crate) fn assemble(lab: &Lab, reduced: Reduced) -> Result<Triaged, Error> {
     let Some((failure, repro_rate)) = confirm(lab, &case, &route, verdict)? else {
         return Ok(Triaged::Unconfirmed);
     };
-    let others = match route {
-        Route::OpenCl(_) => lab
+    let others = match route.front_end() {
+        None => lab
             .routes(case.language)
             .iter()
             .filter(|other| **other != route)
             .filter(|other| verdict != Verdict::Hang || !lab.is_hardware(other.last()))
             .map(|other| lab.attempt(other, &case))
             .try_collect()?,
-        Route::Glsl { .. } => blame::fan_out(lab, &case, &failure)?,
+        Some(_) => blame::fan_out(lab, &case, &failure)?,
     };
     let others = others
         .into_iter()

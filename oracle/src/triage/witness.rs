@@ -4,11 +4,10 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use itertools::Itertools;
-use nix::sys::resource::{UsageWho, getrusage};
-use nix::sys::time::TimeValLike;
 use warpsmith_gen::Lowered;
 
 use super::signature;
+use crate::clock::thread_cpu;
 use crate::judge::judge_one;
 use crate::reduce::program::{Sighting, Witness, Wrong};
 use crate::{Attempt, Error, Lab, Outcome, Route, Verdict};
@@ -35,11 +34,8 @@ pub struct Target<'a> {
 
 impl<'a> Target<'a> {
     pub fn new(lab: &'a Lab, failed: &Attempt, verdict: Verdict) -> Target<'a> {
-        let mut route = failed.route.clone();
         // A case that never reached the driver needs none.
-        if let Route::Glsl { front_end, driver, .. } = &mut route {
-            driver.take_if(|_| *front_end == failed.target);
-        }
+        let route = failed.route_taken();
         let took: Duration = failed.timings.iter().map(|timing| timing.cpu).sum();
         let deadline = if verdict == Verdict::Hang { PATIENCE } else { PATIENCE + took * 2 };
         Target {
@@ -53,11 +49,6 @@ impl<'a> Target<'a> {
             began: thread_cpu(),
         }
     }
-}
-
-fn thread_cpu() -> Duration {
-    let used = getrusage(UsageWho::RUSAGE_THREAD).map_or(0, |usage| usage.user_time().num_milliseconds());
-    Duration::from_millis(used.unsigned_abs())
 }
 
 fn detail(attempt: &Attempt) -> Option<String> {

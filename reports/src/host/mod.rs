@@ -2,7 +2,6 @@
 //! crate's `host/` folder; this puts a description of the case in front of it.
 
 mod data;
-mod features;
 mod module;
 
 use itertools::Itertools;

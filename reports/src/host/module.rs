@@ -4,10 +4,10 @@ use itertools::Itertools;
 use rspirv::spirv::Capability;
 use warpsmith_gen::{Launch, MatrixShape, Scalar};
 use warpsmith_oracle::Attempt;
+use warpsmith_oracle::target::spirv::capabilities::{self, Feature};
 use warpsmith_oracle::target::spirv::{self, Binding, BindingKind, Interface, Slot};
 
 use super::data::list;
-use super::features::{FEATURES, Feature};
 use crate::text::{c_comment, excerpt, printable, wrap};
 
 pub struct Module<'a> {
@@ -64,7 +64,7 @@ impl<'a> Module<'a> {
     }
 
     pub fn features(&self) -> impl Iterator<Item = &'static Feature> {
-        FEATURES.iter().filter(|feature| self.has(feature.capability))
+        capabilities::features(|capability| self.has(capability))
     }
 
     /// Cooperative matrices need full subgroups, which only SPIR-V 1.6 gives unasked.

@@ -118,10 +118,7 @@ fn render(subject: &Subject, front_end: Option<FrontEnd>) -> Option<Vec<u8>> {
 /// spares the reader a long build.
 fn failing_command<'a>(subject: &Subject<'a>) -> Option<&'a TargetInfo> {
     let finding = subject.finding;
-    let level = |route: &Route| match route {
-        Route::Glsl { optimisation, .. } => Some(*optimisation),
-        Route::OpenCl(_) => None,
-    };
+    let level = |route: &Route| route.front_end().map(|_| route.optimisation());
     let alike = finding.others.iter().filter(|(attempt, verdict)| {
         *verdict == finding.verdict() && level(&attempt.route) == level(finding.route())
     });

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use warpsmith_gen::case::{Arg, Demand, Expected, Field, Mismatch, Origin};
 use warpsmith_gen::{Case, Language};
-use warpsmith_oracle::{Attempt, Finding, Outcome, Route, Stage, TargetId, TargetInfo, Verdict};
+use warpsmith_oracle::{Api, Attempt, Finding, Outcome, Stage, TargetId, TargetInfo, Verdict};
 
 use crate::host::Goal;
 
@@ -65,11 +65,12 @@ impl<'a> Subject<'a> {
 
     pub fn kind(&self) -> Culprit {
         let is_command = self.info(self.culprit).is_some_and(|info| !info.setup.command.is_empty());
-        match self.finding.route() {
-            Route::OpenCl(_) if is_command => Culprit::OfflineCompiler,
-            Route::OpenCl(_) => Culprit::OpenClDriver,
-            Route::Glsl { front_end, .. } if front_end == self.culprit => Culprit::FrontEnd,
-            Route::Glsl { .. } => Culprit::VulkanDriver,
+        match self.finding.route().step_of(self.culprit).map(|step| step.api) {
+            Some(Api::Vulkan) => Culprit::VulkanDriver,
+            Some(api) if api.gives().is_some() => Culprit::FrontEnd,
+            _ if self.finding.route().front_end().is_some() => Culprit::VulkanDriver,
+            _ if is_command => Culprit::OfflineCompiler,
+            _ => Culprit::OpenClDriver,
         }
     }
 

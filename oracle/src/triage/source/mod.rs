@@ -18,7 +18,7 @@ use super::{Failure, KnownFault, Triaged};
 use crate::judge::{blame, judge_one, was_accepted};
 use crate::lab::Audit;
 use crate::reduce::source::{Effort, Objection, build_only, reduce};
-use crate::{Attempt, Error, Lab, Outcome, Route, Verdict};
+use crate::{Attempt, Error, Lab, Outcome, Verdict};
 
 /// The drivers' CPU time for one reduction. Each step that keeps a hang costs seconds.
 const BUDGET: Duration = Duration::from_secs(4);
@@ -100,9 +100,9 @@ fn repeats(lab: &Lab, case: &Case, attempt: &Attempt, verdict: Verdict) -> Resul
 fn elsewhere(lab: &Lab, case: &Case, failure: &Attempt) -> Result<Vec<Attempt>, Error> {
     let launch = if failure.was_launched() { case.launch.clone() } else { build_only(&case.launch) };
     let case = Case { launch, source: case.source.clone(), ..*case };
-    match failure.route {
-        Route::Glsl { .. } => blame::fan_out(lab, &case, failure),
-        Route::OpenCl(_) => {
+    match failure.route.front_end() {
+        Some(_) => blame::fan_out(lab, &case, failure),
+        None => {
             let others = lab.routes(case.language).into_iter().filter(|route| *route != failure.route);
             others.map(|route| lab.attempt_within(&route, &case, WITNESS_DEADLINE)).collect()
         }

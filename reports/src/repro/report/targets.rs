@@ -21,11 +21,9 @@ pub fn environment(subject: &Subject) -> String {
     }
     let rate = finding.repro_rate;
     rows.push(("Fails", format!("{} of {} tries, each in a new process", rate.failures, rate.tries)));
-    let unoptimised = match route {
-        Route::OpenCl(_) => Some("With -cl-opt-disable"),
-        Route::Glsl { optimisation, .. } => {
-            (*optimisation != Optimisation::None).then_some("Without optimisation")
-        }
+    let unoptimised = match route.front_end() {
+        None => Some("With -cl-opt-disable"),
+        Some(_) => (route.optimisation() != Optimisation::None).then_some("Without optimisation"),
     };
     let result = finding.needs_optimisation.map(|hidden| if hidden { "right" } else { "still fails" }.into());
     rows.extend(unoptimised.zip(result));

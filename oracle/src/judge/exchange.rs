@@ -1,0 +1,84 @@
+//! Gathers the evidence for blame: the routes that differ from a failing one in a single step.
+
+use itertools::Itertools;
+use warpsmith_gen::Case;
+
+use super::judge_one;
+use crate::{Attempt, Error, Lab, Outcome, Route, Stage, Step, Verdict};
+
+/// Tries a case that failed on the few other routes that tell its steps apart: the same code on the other
+/// drivers, and the same driver behind other compilers. The result, with `failed`, is for
+/// [`judge`](super::judge). A route that is one driver alone has nothing to tell apart, and gets none.
+pub fn fan_out(lab: &Lab, case: &Case, failed: &Attempt) -> Result<Vec<Attempt>, Error> {
+    let taken = failed.route_taken();
+    let Some(compilers) = taken.compilers().map(|route| route.steps()) else { return Ok(Vec::new()) };
+    let attempt = |compilers: &[Step], driver: Option<&Step>| {
+        lab.attempt(&Route::new(compilers.iter().chain(driver).cloned().collect()), case)
+    };
+    let Some(driver) = taken.ending() else {
+        let others = exchanges(lab, &compilers, compilers.len() - 1);
+        return others.iter().filter(|other| !other.is_empty()).map(|other| attempt(other, None)).collect();
+    };
+    let others = other_drivers(lab, &compilers, &driver);
+    let mut attempts: Vec<_> = others.iter().map(|other| attempt(&compilers, Some(other))).try_collect()?;
+    let is_wrong = |attempt: &Attempt| has_run(attempt) && judge_one(case, attempt).blames();
+    // If the code fails everywhere, so may another's: that needs a second driver's word too.
+    let second_runs = others.iter().zip(&attempts).filter(|(_, attempt)| has_run(attempt));
+    let fails_everywhere = second_runs.clone().all(|(_, attempt)| is_wrong(attempt));
+    let least_related = second_runs.min_by_key(|(other, _)| other.target.family() == driver.target.family());
+    let second_driver = least_related.filter(|_| fails_everywhere).map(|(other, _)| other);
+
+    for at in (0..compilers.len()).rev() {
+        let before = attempts.len();
+        for other in exchanges(lab, &compilers, at) {
+            let first = attempt(&other, Some(&driver))?;
+            if let Some(second) = second_driver.filter(|_| is_wrong(&first)) {
+                attempts.push(attempt(&other, Some(second))?);
+            }
+            attempts.push(first);
+        }
+        // What this step took may itself be run, as PTX is by its interpreter.
+        if at > 0 && compilers[at].api.takes() != driver.api.takes() {
+            for other in other_drivers(lab, &compilers[..at], &driver) {
+                attempts.push(attempt(&compilers[..at], Some(&other))?);
+            }
+        }
+        // The steps before this one are cleared.
+        if attempts[before..].iter().any(|it| has_run(it) && judge_one(case, it) == Verdict::Agree) {
+            break;
+        }
+    }
+    Ok(attempts)
+}
+
+fn has_run(attempt: &Attempt) -> bool {
+    matches!(attempt.outcome, Outcome::Ran(_) | Outcome::TimedOut { stage: Stage::Run })
+}
+
+/// Code that is under suspicion is not known to stay in bounds, so it goes to no other GPU.
+fn other_drivers(lab: &Lab, compilers: &[Step], driver: &Step) -> Vec<Step> {
+    let made = compilers.last().and_then(|step| step.api.gives());
+    let takers = lab.steps().into_iter().filter(|step| step.is_ending() && Some(step.api.takes()) == made);
+    let others = takers.filter(|step| step.target != driver.target && !lab.is_hardware(&step.target));
+    others.unique_by(|step| step.target.clone()).collect()
+}
+
+/// The compilers with the one `at` left out, if it only translates; or else with the same one
+/// unoptimised, and each other one of its kind at the nearest level that it has.
+fn exchanges(lab: &Lab, compilers: &[Step], at: usize) -> Vec<Vec<Step>> {
+    let (before, step, after) = (&compilers[..at], &compilers[at], &compilers[at + 1..]);
+    let returns_to =
+        compilers[..=at].iter().position(|earlier| Some(earlier.api.takes()) == step.api.gives());
+    if let Some(start) = returns_to {
+        return vec![[&compilers[..start], after].concat()];
+    }
+    let levels =
+        |target| lab.steps_of(target).into_iter().filter(|other| other.api == step.api).collect_vec();
+    let level =
+        levels(&step.target).iter().rposition(|it| step.options.starts_with(&it.options)).unwrap_or(0);
+    let nearest = lab.targets().iter().filter_map(|info| match info.id == step.target {
+        true => levels(&info.id).into_iter().next().filter(|plain| plain != step),
+        false => levels(&info.id).into_iter().take(level + 1).next_back(),
+    });
+    nearest.map(|other| [before, &[other], after].concat()).collect()
+}

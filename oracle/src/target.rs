@@ -1,0 +1,9 @@
+//! What is known of a target. The targets themselves are in [`warpsmith_targets`].
+
+pub use warpsmith_targets::kinds::command::fill_placeholders;
+pub use warpsmith_targets::{Api, Form, Setup, TargetId, TargetInfo, spirv};
+
+/// GLSL front ends: compilers from GLSL to SPIR-V.
+pub mod front_end {
+    pub use warpsmith_targets::kinds::front_end::{Dialect, arguments, spirv_version};
+}

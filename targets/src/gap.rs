@@ -1,0 +1,63 @@
+//! A target's known gaps: what it lacks or cannot model, and so is never blamed for. Each kind lists
+//! those of its families as rows.
+
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use regex::bytes::Regex;
+
+use crate::Outcome;
+use crate::target::Answer;
+
+/// The texts are regular expressions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    /// It has no notion of this, so its refusal of a source that holds it is `unsupported`.
+    Lacks(&'static str),
+    /// Its own words for a limit. A refusal or a crash that comes with them is `unsupported`.
+    Admits(&'static str),
+    /// It calls defined values uninitialised in a source that holds this.
+    LosesTrackOf(&'static str),
+    /// It interprets, thousands of times slower than a device, so a sound kernel may take too long.
+    Simulates,
+    /// It ends every loop after so many rounds that any kernel finishes on it.
+    CutsLoopsShort,
+    /// What it makes of a kernel that ends may not end, so no GPU is asked to run it.
+    AltersControlFlow,
+}
+
+/// The gaps of each family of a kind.
+pub type Gaps = &'static [(&'static str, &'static [Gap])];
+
+/// Makes a failure `unsupported` if one of `gaps` explains it.
+pub fn excuse(gaps: &[Gap], source: &[u8], printed: &str, answer: &mut Answer) {
+    let (is_refusal, cause) = match &answer.outcome {
+        Outcome::Rejected { .. } => (true, ""),
+        Outcome::Crashed { cause, .. } => (false, cause.as_str()),
+        _ => return,
+    };
+    let lines = || [cause, &answer.log, printed].into_iter().flat_map(str::lines);
+    let admitted = gaps.iter().find_map(|gap| match gap {
+        Gap::Admits(words) => lines().find(|line| regex(words).is_match(line.as_bytes())),
+        _ => None,
+    });
+    let lacked = gaps.iter().filter_map(|gap| match gap {
+        Gap::Lacks(construct) if is_refusal => regex(construct).find(source),
+        _ => None,
+    });
+    let lacked = lacked.min_by_key(|found| found.start());
+    let lacked = lacked.map(|found| format!("lacks {}", String::from_utf8_lossy(found.as_bytes()).trim()));
+    if let Some(reason) = admitted.map(|line| line.trim().to_owned()).or(lacked) {
+        answer.outcome = Outcome::Unsupported { reason };
+    }
+}
+
+pub fn loses_track_of(gaps: &[Gap], source: &[u8]) -> bool {
+    gaps.iter().any(|gap| matches!(gap, Gap::LosesTrackOf(construct) if regex(construct).is_match(source)))
+}
+
+pub(crate) fn regex(pattern: &'static str) -> Regex {
+    static COMPILED: LazyLock<Mutex<HashMap<&str, Regex>>> = LazyLock::new(Mutex::default);
+    let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
+    compiled.entry(pattern).or_insert_with(|| Regex::new(pattern).expect("a test compiles every row")).clone()
+}

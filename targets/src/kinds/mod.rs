@@ -1,0 +1,60 @@
+//! One folder for each kind of compiler. Its `KIND` says how it is found, installed and loaded, and
+//! what its known gaps are. Its [`Target`](crate::target::Target) runs only inside a worker.
+
+pub mod command;
+pub mod fault;
+pub mod front_end;
+pub mod oclgrind;
+pub mod ocloc;
+pub mod opencl;
+pub mod validator;
+pub mod vulkan;
+
+use crate::TargetId;
+use crate::gap::Gap;
+use crate::kind::{Kind, Spec};
+
+/// In the order in which they are looked for.
+pub static KINDS: &[&Kind] = &[
+    &opencl::KIND,
+    &oclgrind::KIND,
+    &ocloc::KIND,
+    &front_end::KIND,
+    &vulkan::KIND,
+    &validator::KIND,
+    &command::KIND,
+    &fault::KIND,
+];
+
+pub fn of(spec: &Spec) -> &'static Kind {
+    KINDS.iter().find(|kind| kind.name == spec.kind).expect("a spec is made from a listed kind")
+}
+
+/// The known gaps of a target's family.
+pub fn gaps(id: &TargetId) -> &'static [Gap] {
+    let mut rows = KINDS.iter().flat_map(|kind| kind.gaps);
+    rows.find(|(family, _)| *family == id.family()).map_or(&[], |(_, gaps)| gaps)
+}
+
+pub fn has_gap(id: &TargetId, gap: Gap) -> bool {
+    gaps(id).contains(&gap)
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+
+    #[test]
+    fn names_are_unique_and_every_pattern_compiles() {
+        assert!(KINDS.iter().map(|kind| kind.name).all_unique());
+        let rows = || KINDS.iter().flat_map(|kind| kind.gaps);
+        assert!(rows().map(|(family, _)| family).all_unique());
+        for gap in rows().flat_map(|(_, gaps)| *gaps) {
+            if let Gap::Lacks(pattern) | Gap::Admits(pattern) | Gap::LosesTrackOf(pattern) = gap {
+                assert!(!crate::gap::regex(pattern).is_match(b""), "{pattern}");
+            }
+        }
+    }
+}

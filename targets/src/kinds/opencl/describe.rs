@@ -1,0 +1,96 @@
+//! Names an OpenCL device, and asks it what it can do.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use opencl3::Result;
+use opencl3::device::{CL_DEVICE_TYPE_CPU, CL_FP_DENORM, CL_FP_INF_NAN, CL_FP_ROUND_TO_NEAREST, Device};
+use opencl3::platform::Platform;
+use warpsmith_gen::{Capabilities, Feature};
+
+use crate::Api;
+use crate::target::{Description, short_version, slug};
+
+/// By the start of the platform's name: the family of its CPU devices, and of its others.
+const FAMILIES: [(&str, &str, &str); 4] = [
+    ("Portable Computing Language", "pocl", "pocl"),
+    ("Intel", "intel-cpu", "intel-gpu"),
+    ("NVIDIA", "nvidia-opencl", "nvidia-opencl"),
+    ("AMD", "amd-cpu", "amd-opencl"),
+];
+
+/// However large `CL_DEVICE_MAX_PARAMETER_SIZE` is.
+const MOST_ARGUMENTS: usize = 255;
+
+pub fn device(platform: &Platform, device: &Device, file: Option<PathBuf>) -> Result<Description> {
+    // Whatever does not claim to be a CPU is given the care that a GPU needs.
+    let hardware = device.dev_type()? & CL_DEVICE_TYPE_CPU == 0;
+    let version = device.driver_version()?.trim().to_owned();
+    let family = family(&platform.name()?, hardware);
+    let has_uuid = device.extensions()?.contains("cl_khr_device_uuid");
+    let id = short_version(&version).map_or(family.clone(), |version| format!("{family}-{version}"));
+    let capabilities = Capabilities {
+        features: features(device)?,
+        max_group_size: device.max_work_group_size()?.try_into().unwrap_or(u32::MAX),
+        local_memory: device.local_mem_size()?,
+        max_buffers: (device.max_parameter_size()? / size_of::<u64>()).min(MOST_ARGUMENTS) as u32,
+        subgroup_size: None,
+        spirv: None,
+        matrix_shapes: Vec::new(),
+    };
+    Ok(Description {
+        runs: true,
+        hardware,
+        device: device.name()?.trim().into(),
+        version,
+        device_uuid: has_uuid.then(|| device.uuid_khr().ok()).flatten().map(hex::encode),
+        file,
+        ..Description::new(id, Api::OpenCl, capabilities)
+    })
+}
+
+fn family(platform: &str, hardware: bool) -> String {
+    match FAMILIES.iter().find(|(name, ..)| platform.starts_with(name)) {
+        Some(_) if platform.contains("FPGA") => slug(platform),
+        Some(&(_, cpu, other)) => if hardware { other } else { cpu }.into(),
+        None => slug(platform),
+    }
+}
+
+fn features(device: &Device) -> Result<BTreeSet<Feature>> {
+    let extensions = device.extensions()?;
+    let has = |name| extensions.split_whitespace().any(|extension| extension == name);
+    let full = device.profile()? == "FULL_PROFILE";
+    let (single, ieee) = (device.single_fp_config()?, CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST);
+    let half = if has("cl_khr_fp16") { device.half_fp_config().unwrap_or(0) } else { 0 };
+    // From OpenCL 3.0 on, a device lists its versions of the language; before, it names the last.
+    let listed = device.opencl_c_all_versions().unwrap_or_default();
+    let newest = short_version(&device.opencl_c_version()?).unwrap_or_default();
+    let takes = |major: u32| {
+        listed.iter().any(|entry| entry.version >> 22 == major) || newest.starts_with(&format!("{major}."))
+    };
+    let optional = device.opencl_c_features().unwrap_or_default();
+    let generic =
+        optional.iter().any(|feature| feature.name.starts_with(b"__opencl_c_generic_address_space\0"));
+    let features = [
+        (Feature::Int8, true),
+        (Feature::Int16, true),
+        (Feature::Int64, full || has("cles_khr_int64")),
+        (Feature::Half, has("cl_khr_fp16")),
+        (Feature::Double, has("cl_khr_fp64")),
+        (Feature::FullProfile, full),
+        (Feature::HalfDenormals, half & CL_FP_DENORM != 0),
+        (Feature::FloatDenormals, single & CL_FP_DENORM != 0),
+        (Feature::HalfIeee, half & ieee == ieee),
+        (Feature::FloatIeee, single & ieee == ieee),
+        (Feature::OpenclC2, takes(2)),
+        (Feature::OpenclC3, takes(3)),
+        (Feature::GenericAddressSpace, generic || takes(2)),
+        (Feature::SubgroupBasic, has("cl_khr_subgroups")),
+        (Feature::SubgroupVote, has("cl_khr_subgroups")),
+        (Feature::SubgroupArithmetic, has("cl_khr_subgroups")),
+        (Feature::SubgroupBallot, has("cl_khr_subgroup_ballot")),
+        (Feature::SubgroupShuffle, has("cl_khr_subgroup_shuffle")),
+    ];
+    Ok(features.into_iter().filter_map(|(feature, present)| present.then_some(feature)).collect())
+}

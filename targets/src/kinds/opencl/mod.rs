@@ -1,0 +1,236 @@
+//! An OpenCL driver, reached through the system's ICD loader, which is shown no other driver.
+
+mod describe;
+mod find;
+mod fit;
+mod launch;
+mod program;
+mod working_folder;
+
+use std::ffi::{CStr, CString};
+use std::{env, fs};
+
+use opencl3::command_queue::CommandQueue;
+use opencl3::context::Context;
+use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
+use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, ClError};
+use opencl3::kernel::Kernel;
+use warpsmith_gen::case::Origin;
+
+pub use self::find::{candidate, libraries, library_in};
+use self::program::Program;
+use self::working_folder::InTemporaryFolder;
+use crate::gap::Gap;
+use crate::kind::{Candidate, INSTALL, Kind, Opened, Recipe, Spec};
+use crate::places::Places;
+use crate::target::{Answer, Description, Job, Target};
+use crate::{Outcome, Refusal, Stage, command};
+
+pub static KIND: Kind = Kind {
+    find,
+    expected: &[
+        ("pocl-3", "Debian 12 has it as pocl-opencl-icd"),
+        ("pocl-7", INSTALL),
+        ("intel-cpu", INSTALL),
+        ("rusticl", "Debian has it as mesa-opencl-icd"),
+    ],
+    recipes: &[
+        Recipe { name: "pocl", package: ("pocl-cpu", "7.1"), folder: "pocl-7.1", tools: &[] },
+        Recipe {
+            name: "intel-cpu",
+            package: ("intel-opencl-rt", "2026.2.0"),
+            folder: "intel-cpu",
+            tools: &[],
+        },
+    ],
+    // llvmpipe stops at 65,535 rounds.
+    gaps: &[("rusticl", &[Gap::CutsLoopsShort])],
+    ..Kind::new("opencl", open)
+};
+
+fn find(places: &Places) -> Vec<Candidate> {
+    let drivers = libraries(places).into_iter().filter(|library| !is_simulator(library));
+    drivers.map(|library| candidate(spec(&library))).collect()
+}
+
+/// Oclgrind is a kind of its own.
+pub fn is_simulator(library: &str) -> bool {
+    library.contains("oclgrind")
+}
+
+/// `library` is a name or a path, as an `.icd` file holds it.
+pub fn spec(library: &str) -> Spec {
+    let spec = Spec::new(&KIND, &()).with_library(library);
+    if library.contains("Rusticl") && env::var_os("RUSTICL_ENABLE").is_none() {
+        // It offers no device unless asked to.
+        spec.with_env("RUSTICL_ENABLE", "llvmpipe")
+    } else {
+        spec
+    }
+}
+
+struct Driver {
+    device: Device,
+    description: Description,
+    /// Made on first use, since a worker is asked about one of its devices or none.
+    session: Option<Session>,
+}
+
+struct Session {
+    queue: CommandQueue,
+    context: Context,
+}
+
+/// Why a case got no further.
+enum Stop {
+    Ended(Outcome),
+    Misfit { key: String, problem: String },
+}
+
+/// For `map_err`: the driver failed a call that it had no reason to fail.
+fn failed<E: Into<ClError>>(stage: Stage, call: &'static str) -> impl Fn(E) -> Stop {
+    move |error| {
+        let cause = format!("{call} returned {}", error.into());
+        Stop::Ended(Outcome::Crashed { stage, cause, frames: Vec::new() })
+    }
+}
+
+pub fn open(spec: &Spec) -> Opened {
+    let library = spec.library.as_deref().unwrap_or_default();
+    // `OCL_ICD_VENDORS` names the worker's folder.
+    fs::write(env::temp_dir().join("only.icd"), format!("{library}\n")).map_err(|error| error.to_string())?;
+    if cl3::load_library().is_err() {
+        return Err("there is no OpenCL loader, libOpenCL.so.1 (Debian: ocl-icd-libopencl1)".into());
+    }
+    let platforms = opencl3::platform::get_platforms().unwrap_or_default();
+    let name = library.rsplit('/').next().unwrap_or_default();
+    let file = fs::canonicalize(library).ok().or_else(|| command::loaded_library(name.split(".so").next()?));
+    if let Some(complaint) = platforms.is_empty().then(|| why_unloadable(library)).flatten() {
+        return Err(complaint);
+    }
+    let mut drivers: Vec<Box<dyn Target>> = Vec::new();
+    for platform in platforms {
+        for device in
+            platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default().into_iter().map(Device::new)
+        {
+            // The embedded profile allows a device that takes only binaries.
+            if device.compiler_available().is_ok_and(|available| !available) {
+                continue;
+            }
+            let description = describe::device(&platform, &device, file.clone())
+                .map_err(|error| format!("its device cannot be queried: {error}"))?;
+            drivers.push(Box::new(Driver { device, description, session: None }));
+        }
+    }
+    Ok(drivers)
+}
+
+/// The dynamic linker's complaint, which the ICD loader keeps to itself.
+fn why_unloadable(library: &str) -> Option<String> {
+    let name = CString::new(library).ok()?;
+    // SAFETY: the name is a C string, and a failed `dlopen` leaves one for `dlerror` to return.
+    unsafe {
+        let failed = libc::dlopen(name.as_ptr(), libc::RTLD_LAZY).is_null();
+        failed.then(|| CStr::from_ptr(libc::dlerror()).to_string_lossy().into_owned())
+    }
+}
+
+impl Target for Driver {
+    fn describe(&self) -> Description {
+        self.description.clone()
+    }
+
+    fn attempt(&mut self, job: &Job, enter: &mut dyn FnMut(Stage)) -> Result<Answer, Refusal> {
+        let session = match &mut self.session {
+            Some(session) => session,
+            none => {
+                enter(Stage::Start);
+                let session = Session::new(&self.device);
+                none.insert(
+                    session.map_err(|error| Refusal::Broken(format!("no context can be made: {error}")))?,
+                )
+            }
+        };
+        let mut log = String::new();
+        let outcome = match session.attempt(&self.device, job, enter, &mut log) {
+            Ok(outcome) | Err(Stop::Ended(outcome)) => outcome,
+            Err(Stop::Misfit { key, problem }) => match job.case.origin {
+                Origin::User => return Err(Refusal::Misfit { key, problem }),
+                // A mutation may well change the parameters, and then only acceptance is judged.
+                Origin::Mutant => Outcome::Accepted,
+                Origin::Generated => {
+                    log += &format!("\nerror: {key}: {problem}\n");
+                    Outcome::Rejected { stage: Stage::Link }
+                }
+            },
+        };
+        Ok(Answer::new(outcome, log))
+    }
+}
+
+impl Session {
+    fn new(device: &Device) -> Result<Session, ClError> {
+        let context = Context::from_device(device)?;
+        Ok(Session { queue: CommandQueue::create_default(&context, 0)?, context })
+    }
+
+    fn attempt(
+        &self,
+        device: &Device,
+        job: &Job,
+        enter: &mut dyn FnMut(Stage),
+        log: &mut String,
+    ) -> Result<Outcome, Stop> {
+        enter(Stage::Build);
+        let program = self.build(device, job, log)?;
+        let _folder = InTemporaryFolder::enter();
+        enter(Stage::Link);
+        let launch = &job.case.launch;
+        let names = program.kernel_names();
+        // A user is to hear of every kernel in the file, and not only of the one that is run.
+        if !job.run || (job.case.origin == Origin::User && names.len() > 1) {
+            let kernels =
+                names.iter().map(|name| link(&program, name, log)).collect::<Result<Vec<_>, _>>()?;
+            // PoCL makes machine code at the first launch, or when asked for a binary.
+            if !kernels.is_empty() {
+                program.make_binary();
+            }
+        }
+        if !job.run {
+            return Ok(Outcome::Accepted);
+        }
+        let kernel = link(&program, fit::entry(launch, &names)?, log)?;
+        fit::check(&kernel, device, launch)?;
+        enter(Stage::Run);
+        launch::run(self, &kernel, launch).map(Outcome::Ran)
+    }
+
+    fn build(&self, device: &Device, job: &Job, log: &mut String) -> Result<Program, Stop> {
+        let stage = Stage::Build;
+        let program = Program::new(&self.context, &job.case.source)
+            .map_err(failed(stage, "clCreateProgramWithSource"))?;
+        let mut options = job.case.launch.options.clone();
+        if job.run && job.case.origin != Origin::Generated {
+            // Without it, drivers need not say what the parameters are, and a misfit would crash them.
+            options.insert_str(0, "-cl-kernel-arg-info ");
+        }
+        let built = program.build(device, options.trim_end());
+        *log = program.log(device);
+        match built {
+            Ok(()) => Ok(program),
+            Err(CL_BUILD_PROGRAM_FAILURE) => Err(Stop::Ended(Outcome::Rejected { stage })),
+            Err(CL_INVALID_BUILD_OPTIONS) => {
+                *log += "\nerror: invalid build options (CL_INVALID_BUILD_OPTIONS)\n";
+                Err(Stop::Ended(Outcome::Rejected { stage }))
+            }
+            Err(code) => Err(failed(stage, "clBuildProgram")(code)),
+        }
+    }
+}
+
+fn link(program: &Program, name: &str, log: &mut String) -> Result<Kernel, Stop> {
+    program.kernel(name).map_err(|code| {
+        *log += &format!("\nerror: clCreateKernel returned {}\n", ClError(code));
+        Stop::Ended(Outcome::Rejected { stage: Stage::Link })
+    })
+}

@@ -1,0 +1,20 @@
+//! No driver runs in the main process. A worker is a child process that loads one driver or
+//! compiler and tries one case after another, until it dies or is retired.
+//!
+//! `process` and `watch` are the parent's side, `serve` and `trap` the child's.
+
+mod frames;
+mod orphans;
+mod process;
+mod protocol;
+mod serve;
+mod trap;
+mod usage;
+mod watch;
+
+pub(crate) use process::{Start, Worker};
+pub use serve::serve;
+pub use watch::Spent;
+
+/// The hidden subcommand under which a worker program must call [`serve`].
+pub const SUBCOMMAND: &str = "serve-target";
