@@ -37,7 +37,7 @@ async def main(channel: str, cache: str, staging: str, prefix: str, *specs: str)
         cache_dir=Path(cache, "packages"),
         alternative_target_prefix=prefix,
         execute_link_scripts=False,
-        reporter=Counter(len(records)),
+        reporter=Counter(len(records)),  # type: ignore[abstract]  # The other methods rightly do nothing.
     )
 
 
