@@ -4,6 +4,9 @@
 //! campaign's folder. A *runner* is one machine's targets at work: it makes the cases of each job,
 //! tries them, and triages what fails. The two meet only at a *queue*.
 
+// Without the fleet, what only it uses is left unused.
+#![cfg_attr(not(feature = "fleet"), allow(dead_code, unused_imports))]
+
 mod backlog;
 mod coordinator;
 mod corpus;
@@ -13,6 +16,7 @@ mod failure;
 mod findings;
 #[cfg(test)]
 mod fixtures;
+#[cfg_attr(not(feature = "fleet"), path = "no_fleet.rs")]
 mod fleet;
 mod folder;
 mod incident;
@@ -39,11 +43,15 @@ mod usage;
 pub use description::Description;
 pub use error::Error;
 pub use findings::{Listed, findings, mark};
+#[cfg(not(feature = "fleet"))]
+pub use fleet::run_with_workers;
 pub use fleet::{Load, simulate_workers, work};
 pub use mark::Mark;
 pub use overview::write_report;
 pub use progress::{Event, Observer, Progress, TargetProgress};
-pub use run::{run, run_with_workers};
+pub use run::run;
+#[cfg(feature = "fleet")]
+pub use run::run_with_workers;
 pub use tuning::default_bodies;
 
 const LAB_VERSION: &str = env!("CARGO_PKG_VERSION");

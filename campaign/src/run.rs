@@ -9,6 +9,7 @@ use warpsmith_oracle::{Error as LabError, FindingId, Lab, LabOptions};
 
 use crate::coordinator::Coordinator;
 use crate::corpus::Corpus;
+#[cfg(feature = "fleet")]
 use crate::fleet::{Database, Manifest};
 use crate::folder::{self, Lock};
 use crate::machine::{random, slots};
@@ -36,6 +37,7 @@ pub fn run(
 
 /// Like [`run`], and open to workers through the PostgreSQL database at `url`. This machine works
 /// too, unless it is given no jobs or has no driver.
+#[cfg(feature = "fleet")]
 pub fn run_with_workers(
     url: &str,
     dir: &Path,
