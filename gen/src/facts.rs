@@ -14,12 +14,16 @@ pub struct Facts {
     pub name: &'static str,
     /// As flags and stored files spell it.
     pub key: &'static str,
+    /// The name of a source in a repro folder.
+    pub file_name: &'static str,
     /// Of its files, without the dot.
     pub extension: &'static str,
     /// What a source is called: a kernel or a shader.
     pub noun: &'static str,
     /// The API that runs it.
     pub api: &'static str,
+    /// What the API calls the step after compiling, for a report: "a crash while ...".
+    pub linking: &'static str,
     /// The tag of a Markdown code block.
     pub markdown: &'static str,
 
@@ -33,6 +37,8 @@ pub struct Facts {
     pub buffer_blocks: bool,
     /// The layout of buffers, unless a program chooses it.
     pub packing: Option<Packing>,
+    /// Whether the lab has a target that finds all of a kernel's undefined behaviour.
+    pub audited: bool,
     /// What a partial front end lacks, where there are such.
     pub complete: Option<Feature>,
     pub(crate) typical: fn() -> Capabilities,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use warpsmith_gen::{Capabilities, Config, Language, Profile, bytes_of_seed, generate};
 use warpsmith_oracle::{Lab, LabOptions, case_file};
 
@@ -10,8 +11,8 @@ use crate::Status;
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(long)]
-    lang: Lang,
+    #[arg(long, value_parser = language_parser())]
+    lang: Language,
     /// The first case's seed. The others count up from it
     #[arg(long)]
     seed: u64,
@@ -31,17 +32,14 @@ pub struct Args {
     target: Option<String>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Lang {
-    Opencl,
-    Glsl,
+/// Reads a language by its key.
+pub fn language_parser() -> impl TypedValueParser<Value = Language> {
+    PossibleValuesParser::new(Language::ALL.iter().map(|language| language.facts().key))
+        .try_map(|key| Language::of_key(&key).ok_or("no such language"))
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
-    let language = match args.lang {
-        Lang::Opencl => Language::OpenCl,
-        Lang::Glsl => Language::Glsl,
-    };
+    let language = args.lang;
     let capabilities = match &args.target {
         Some(prefix) => capabilities_of(prefix, language)?,
         None => Capabilities::typical(language),

@@ -53,6 +53,11 @@ impl Language {
         self.facts().extension
     }
 
+    /// The language that flags and stored files spell so: `opencl`.
+    pub fn of_key(key: &str) -> Option<Language> {
+        Language::ALL.iter().copied().find(|language| language.facts().key == key)
+    }
+
     /// The language that a file's extension names, in either case.
     pub fn of_path(path: &Path) -> Option<Language> {
         let extension = path.extension()?;

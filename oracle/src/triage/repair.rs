@@ -22,7 +22,7 @@ pub fn repaired(program: &Program, known: &[&KnownFault]) -> Option<(Program, Fi
         Some(input.unwrap_or(Replacement::With(Expr::integer(operation.result(), 0))))
     })?;
     // A value that changed from round to round is now fixed, which may want new guards.
-    repaired.settle().ok()?;
+    repaired.guard().ok()?;
     sweep(&mut repaired);
     Some((repaired, blamed?))
 }

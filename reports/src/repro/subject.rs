@@ -115,10 +115,7 @@ impl<'a> Subject<'a> {
 
 /// The name of a repro folder's source.
 pub const fn source_name(language: Language) -> &'static str {
-    match language {
-        Language::OpenCl => "kernel.cl",
-        Language::Glsl => "shader.comp",
-    }
+    language.facts().file_name
 }
 
 fn expect_where_different(case: &mut Case, actual: &[Vec<u8>], other: &[Vec<u8>]) {

@@ -10,15 +10,18 @@ use crate::{Capabilities, Feature, MatrixShape, Scalar};
 pub const FACTS: Facts = Facts {
     name: "GLSL",
     key: "glsl",
+    file_name: "shader.comp",
     extension: "comp",
     noun: "shader",
     api: "Vulkan",
+    linking: "creating the pipeline for this shader",
     markdown: "glsl",
 
     launch_keys: &["groups", "spec_constants", "push_constants", "front_end", "optimisation", "spirv"],
     size_key: "groups",
     buffer_blocks: true,
     packing: None,
+    audited: false,
     complete: Some(Feature::CompleteGlsl),
     typical,
     choose_options: options::choose,

@@ -9,15 +9,18 @@ use crate::{Capabilities, Feature, Scalar};
 pub const FACTS: Facts = Facts {
     name: "OpenCL C",
     key: "opencl",
+    file_name: "kernel.cl",
     extension: "cl",
     noun: "kernel",
     api: "OpenCL",
+    linking: "creating this kernel, after a successful build",
     markdown: "c",
 
     launch_keys: &["entry", "global", "local"],
     size_key: "global",
     buffer_blocks: false,
     packing: Some(Packing::OpenCl),
+    audited: true,
     complete: None,
     typical,
     choose_options: options::choose,

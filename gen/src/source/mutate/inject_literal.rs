@@ -190,7 +190,7 @@ mod tests {
 
     #[test]
     fn a_float_is_respelt_only_if_no_rounding_is_involved() {
-        assert_eq!(exact_float("0.375", true).as_deref(), Some("3.75E-1F"));
-        assert_eq!(exact_float("0.1", false), None);
+        assert_eq!(exact_float("0.375", false).as_deref(), Some("3.75E-1F"));
+        assert_eq!(exact_float("0.1", true), None);
     }
 }

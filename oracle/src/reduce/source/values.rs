@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use bstr::ByteSlice;
 use warpsmith_gen::case::{Arg, Buffer, Expected, Field};
 use warpsmith_gen::syntax::{Token, TokenKind, Tree};
-use warpsmith_gen::{Case, Language, Launch};
+use warpsmith_gen::{Case, Launch};
 
 /// The bytes of each arg after a run.
 pub type Results<'a> = &'a [Vec<u8>];
@@ -101,7 +101,7 @@ pub fn is_exact(case: &Case) -> bool {
         }
         _ => matches!(token.text[0], b'/' | b'%'),
     };
-    case.language == Language::OpenCl
+    case.language.facts().audited
         && !case.launch.local.is_empty()
         && tree.directives().iter().all(|directive| directive.name() == "pragma")
         && !tree.tokens().iter().any(is_inexact)

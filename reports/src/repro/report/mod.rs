@@ -5,7 +5,7 @@ mod launch;
 mod targets;
 
 use itertools::Itertools;
-use warpsmith_gen::Language;
+
 use warpsmith_gen::case::Demand;
 use warpsmith_oracle::diagnostic::Severity;
 use warpsmith_oracle::target::spirv;
@@ -22,7 +22,7 @@ pub const REPRODUCING: &str = "## To reproduce";
 /// `files` are the runnable ones that lie beside the report.
 pub fn markdown(subject: &Subject, files: &[&str]) -> String {
     let (finding, case) = (subject.finding, &subject.case);
-    let language = if case.language == Language::OpenCl { "c" } else { "glsl" };
+    let language = case.language.facts().markdown;
     let mut blocks = vec![format!("# {}", text::markdown(&finding.title())), lead(subject)];
     blocks.push(code_block(language, &excerpt(&printable(&case.source), 150)));
     blocks.extend([launch::settings(subject), launch::wrong_values(subject)]);
@@ -54,11 +54,11 @@ pub fn markdown(subject: &Subject, files: &[&str]) -> String {
 fn lead(subject: &Subject) -> String {
     let (finding, label) = (subject.finding, subject.case.launch.label.as_ref());
     let who = text::markdown(subject.culprit.as_str());
-    let what = if subject.case.language == Language::OpenCl { "kernel" } else { "shader" };
-    let during = match (subject.stage(), subject.case.language) {
-        (Some(Stage::Link), Language::OpenCl) => "creating this kernel, after a successful build".into(),
-        (Some(Stage::Link), Language::Glsl) => "creating the pipeline for this shader".into(),
-        (Some(Stage::Run), _) => format!("launching or running this {what}"),
+    let facts = subject.case.language.facts();
+    let what = facts.noun;
+    let during = match subject.stage() {
+        Some(Stage::Link) => facts.linking.into(),
+        Some(Stage::Run) => format!("launching or running this {what}"),
         _ => format!("compiling this {what}"),
     };
     let remedy = if subject.may_refuse() { "It may refuse it, but should not die." } else { "It is valid." };

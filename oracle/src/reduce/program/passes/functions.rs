@@ -3,7 +3,7 @@
 use warpsmith_gen::ir::{
     Expr, FunctionId, Scope, Stmt, Storage, Type, each_expr_mut, each_mention, each_stmt,
 };
-use warpsmith_gen::{Language, Program};
+use warpsmith_gen::{Part, Program};
 
 use crate::Error;
 use crate::reduce::program::edit::{exprs, stmts};
@@ -88,8 +88,8 @@ fn inlined(program: &Program, id: FunctionId) -> Option<Program> {
     let has_references =
         function.parameters.iter().any(|&parameter| matches!(program[parameter].ty, Type::Pointer(..)));
     (returns == usize::from(function.result.is_some())
-        && !(has_references && program.language == Language::Glsl))
-        .then_some(())?;
+        && (!has_references || program.language.facts().has(Part::Pointer)))
+    .then_some(())?;
 
     let mut block: Vec<_> = function
         .parameters

@@ -3,7 +3,7 @@
 
 use itertools::Itertools;
 use warpsmith_gen::ir::{Expr, Scope, Stmt, Storage};
-use warpsmith_gen::{Language, Observation, Program, Scalar};
+use warpsmith_gen::{Observation, Program, Scalar};
 
 use crate::Error;
 use crate::reduce::program::edit::exprs;
@@ -53,7 +53,7 @@ fn alone(whole: &Program, application: &Expr, seen: &[&Observation], item: usize
     }
     let (ty, mut body) =
         (Some(whole.numeric_of(application)).filter(|ty| ty.scalar != Scalar::Bool)?, Vec::new());
-    if whole.language == Language::Glsl && ty.scalar.is_float() {
+    if whole.language.facts().needs_precise && ty.scalar.is_float() {
         let precise = program.declare(ty, Storage::Private);
         body.push(Stmt::Let(precise, std::mem::replace(&mut value, precise.into())));
     }

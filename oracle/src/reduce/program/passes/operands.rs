@@ -1,7 +1,7 @@
 //! Replaces an expression by a part of it that has the same type, and shortens initialisers.
 
+use warpsmith_gen::Program;
 use warpsmith_gen::ir::{Expr, Type};
-use warpsmith_gen::{Language, Program};
 
 use crate::Error;
 use crate::reduce::program::edit::exprs;
@@ -27,7 +27,7 @@ fn parts(program: &Program, expr: &Expr) -> Vec<Expr> {
     }
     match expr {
         Expr::Construct(Type::Array(..) | Type::Record(_), all)
-            if program.language == Language::OpenCl && program.is_plain(&ty) =>
+            if program.language.facts().initialiser_lists && program.is_plain(&ty) =>
         {
             found.push(Expr::Construct(ty, all[..1].into()));
         }

@@ -1,7 +1,7 @@
 //! Replaces expressions by constants and by their own operands.
 
 use warpsmith_gen::syntax::{Kind, Node, Role, TokenKind, Tree};
-use warpsmith_gen::{Case, Language};
+use warpsmith_gen::{Case, Scalar};
 
 use super::super::edit::Edit;
 use super::super::names::with_comma;
@@ -23,11 +23,11 @@ fn zero(case: &Case, value: Node) -> Option<Vec<u8>> {
     let ty =
         outer.find(|node| matches!(node.kind(), Kind::Declaration | Kind::Function))?.child(Role::Type)?;
     let is_constant = value.tokens().iter().all(|token| token.kind != TokenKind::Word);
-    match (value.kind(), case.language) {
-        (Kind::InitializerList, _) => (value.tokens().len() > 3).then(|| b"{0}".into()),
+    match value.kind() {
+        Kind::InitializerList => (value.tokens().len() > 3).then(|| b"{0}".into()),
         _ if is_constant => None,
-        (_, Language::OpenCl) => Some(b"0".into()),
-        (_, Language::Glsl) => Some([&case.source[ty.span()], b"(0)"].concat()),
+        _ if case.language.facts().initialiser_lists => Some(b"0".into()),
+        _ => Some([&case.source[ty.span()], b"(0)"].concat()),
     }
 }
 
@@ -79,9 +79,9 @@ fn constants(case: &Case, node: Node) -> &'static [&'static str] {
     };
     let is_condition =
         [Some(node), node.parent()].into_iter().flatten().any(|it| it.role() == Role::Condition);
-    match case.language {
+    match case.language.facts().condition {
         _ if needs_a_place => &[],
-        Language::Glsl if is_condition => &["true", "false", "0"],
+        Scalar::Bool if is_condition => &["true", "false", "0"],
         _ => &["0", "1"],
     }
 }
