@@ -1,5 +1,6 @@
 //! The tests that need real drivers or the binary. They share one executable, since each costs a link.
 
+mod browser;
 mod campaign;
 mod campaign_repros;
 mod check;

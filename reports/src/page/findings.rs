@@ -2,91 +2,100 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 
-use super::FindingRow;
-use crate::repro::REPRODUCING;
+use super::{FindingRow, account, links};
+
+/// In the order of the filters.
+const FACETS: [&str; 8] = ["kind", "stage", "extent", "tracker", "target", "device", "verdict", "mark"];
+
+/// What is known of a finding besides its [`FindingRow`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Cause {
+    pub sentence: String,
+    pub kind: Option<String>,
+    pub stage: Option<String>,
+    /// From 0 to 100. The higher, the more it is worth filing.
+    pub rank: Option<u32>,
+    /// Whether the newest version here is right.
+    pub superseded: bool,
+    /// Short phrases, such as `only with optimisation`.
+    pub extent: Vec<String>,
+    pub tracker: Option<String>,
+    /// Those that have the fault.
+    pub devices: Vec<String>,
+    /// The targets that a split is among. It has no culprits.
+    pub sides: Vec<String>,
+    pub former_ids: Vec<String>,
+    /// Those in its repro folder, relative to the page.
+    pub files: Vec<PathBuf>,
+}
 
 pub struct Listed<'a> {
     pub row: &'a FindingRow,
+    pub cause: &'a Cause,
     pub targets: Vec<&'a str>,
-    pub mark: &'a str,
     /// The report's account of the fault, as HTML.
     pub account: String,
-    /// The repro folder's relative URL.
-    pub link: String,
 }
 
-/// The values that findings have for one `data-` attribute, each with how many have it.
+/// The values that findings have for one facet, each with how many have it.
 pub struct Filter {
     pub name: &'static str,
     pub counts: BTreeMap<String, usize>,
 }
 
-/// The new ones first, then those that nobody has dealt with, then by gravity and by frequency.
-pub fn listed(rows: &[FindingRow]) -> Vec<Listed<'_>> {
-    let rows = rows
-        .iter()
-        .sorted_by_key(|row| (!row.new, row.mark.is_some(), row.verdict, Reverse(row.hits), &row.id));
-    rows.map(|row| Listed {
-        row,
-        targets: row.culprits.iter().map(|culprit| culprit.as_str()).collect(),
-        mark: row.mark.as_deref().unwrap_or("unmarked"),
-        account: account(&row.report),
-        link: format!("./{}/", row.dir.as_os_str().as_encoded_bytes().iter().map(url_byte).format("")),
-    })
-    .collect()
+/// Those that nobody has dealt with first, and of those the new ones; then by rank.
+pub fn listed<'a>(rows: &'a [FindingRow], causes: &'a BTreeMap<String, Cause>) -> Vec<Listed<'a>> {
+    static UNKNOWN: LazyLock<Cause> = LazyLock::new(Cause::default);
+    let listed = rows.iter().map(|row| {
+        let cause = causes.get(&row.id).unwrap_or(&UNKNOWN);
+        let culprits = row.culprits.iter().map(|culprit| culprit.as_str());
+        let targets = culprits.chain(cause.sides.iter().map(String::as_str)).collect();
+        Listed { row, cause, targets, account: account::of(&row.report) }
+    });
+    listed.sorted_by_key(|it| (it.row.mark.is_some(), !it.row.new, Reverse(it.cause.rank))).collect()
 }
 
-fn url_byte(&byte: &u8) -> String {
-    if byte.is_ascii_alphanumeric() || b"/-_.".contains(&byte) {
-        char::from(byte).into()
-    } else {
-        format!("%{byte:02X}")
+impl Listed<'_> {
+    /// Each facet's name, with this finding's values for it.
+    pub fn facets(&self) -> impl Iterator<Item = (&'static str, Vec<&str>)> {
+        fn all<'a>(values: impl IntoIterator<Item = &'a String>) -> Vec<&'a str> {
+            values.into_iter().map(String::as_str).collect()
+        }
+        let Listed { row, cause, .. } = self;
+        let values = [
+            all(&cause.kind),
+            all(&cause.stage),
+            all(&cause.extent),
+            Vec::from_iter(self.tracker_name()),
+            self.targets.clone(),
+            all(&cause.devices),
+            vec![row.verdict.name()],
+            vec![row.mark.as_deref().unwrap_or("unmarked")],
+        ];
+        FACETS.into_iter().zip(values).filter(|(_, values)| !values.is_empty())
+    }
+
+    pub fn tracker(&self) -> Option<&str> {
+        self.cause.tracker.as_deref().filter(|url| links::is_web_address(url))
+    }
+
+    pub fn tracker_name(&self) -> Option<&str> {
+        Some(self.tracker()?.split_once("://")?.1.trim_end_matches('/'))
     }
 }
 
-pub fn filters(findings: &[Listed]) -> [Filter; 3] {
-    let filter = |name, values: Vec<&str>| Filter {
-        name,
-        counts: values.into_iter().map(String::from).counts().into_iter().collect(),
-    };
-    [
-        filter("target", findings.iter().flat_map(|finding| finding.targets.iter().copied()).collect()),
-        filter("verdict", findings.iter().map(|finding| finding.row.verdict.name()).collect()),
-        filter("mark", findings.iter().map(|finding| finding.mark).collect()),
-    ]
-}
-
-/// What a report says between its title and how to reproduce it. Anyone may have edited the report,
-/// so its HTML is shown as text, and it links to nothing.
-fn account(report: &str) -> String {
-    let events = Parser::new_ext(report, Options::ENABLE_TABLES).into_offset_iter();
-    let events = events.take_while(|(event, span)| {
-        !(matches!(event, Event::Start(Tag::Heading { .. })) && report[span.clone()].starts_with(REPRODUCING))
-    });
-    let title_end = if report.starts_with("# ") { report.find('\n').unwrap_or(report.len()) } else { 0 };
-    let events = events.filter(|(_, span)| span.start >= title_end).filter_map(|(event, _)| match event {
-        Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
-        Event::Start(Tag::Link { .. } | Tag::Image { .. }) | Event::End(TagEnd::Link | TagEnd::Image) => None,
-        event => Some(event),
-    });
-    let mut account = String::new();
-    html::push_html(&mut account, events);
-    account
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_account_has_no_title_no_markup_of_its_own_and_no_commands() {
-        let report = "# Title\n\n<i>x</i> [y](javascript:1)\n\n```c\n## To reproduce\n```\n\n## To reproduce\n\nRun it.";
-        let html =
-            "<p>&lt;i&gt;x&lt;/i&gt; y</p>\n<pre><code class=\"language-c\">## To reproduce\n</code></pre>\n";
-        assert_eq!(account(report), html);
+pub fn filters(findings: &[Listed]) -> Vec<Filter> {
+    let mut filters = FACETS.map(|name| Filter { name, counts: BTreeMap::new() });
+    for (name, values) in findings.iter().flat_map(Listed::facets) {
+        for filter in filters.iter_mut().filter(|filter| filter.name == name) {
+            values.iter().unique().for_each(|&value| *filter.counts.entry(value.into()).or_default() += 1);
+        }
     }
+    filters.into()
 }

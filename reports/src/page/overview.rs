@@ -43,13 +43,13 @@ pub struct FindingRow {
     pub found_after: Duration,
     /// Whether it is absent from the baseline. With no baseline, every finding is new.
     pub new: bool,
-    /// `filed`, `not-a-bug` or `duplicate`.
+    /// `filed`, `fixed`, `not-a-bug` or `duplicate`.
     pub mark: Option<String>,
     /// What was noted with the mark, such as a tracker's URL.
     pub note: Option<String>,
     /// The repro folder, relative to the page.
     pub dir: PathBuf,
-    /// The repro folder's `report.md`, which holds the kernel, expected and actual.
+    /// The repro folder's `report.md`, which holds the kernel, expected and actual. Empty if it cannot be read.
     pub report: String,
 }
 
@@ -73,7 +73,7 @@ pub struct MutantCounts {
     pub tried: u64,
     /// Those that the target refused.
     pub rejected: u64,
-    /// Those on which it was at fault.
+    /// Those on which it was shown to be at fault.
     pub faults: u64,
 }
 

@@ -1,6 +1,6 @@
 //! Numbers as people read them.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 /// Three figures, once there are more than four.
 pub fn count(number: u64) -> String {
@@ -28,6 +28,25 @@ pub fn duration(time: Duration) -> String {
         seconds @ 60..3600 => pair(seconds / 60, "min", seconds % 60, "s"),
         seconds => pair(seconds / 3600, "h", seconds / 60 % 60, "min"),
     }
+}
+
+/// Rounded down, so that only the whole is 100%.
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", (100.0 * share).floor())
+}
+
+pub fn plural(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+/// As RFC 3339 writes it.
+pub fn timestamp(time: SystemTime) -> String {
+    humantime::format_rfc3339_seconds(time.max(SystemTime::UNIX_EPOCH)).to_string()
+}
+
+/// To the minute.
+pub fn moment(time: SystemTime) -> String {
+    format!("{:.16} UTC", timestamp(time).replace('T', " "))
 }
 
 fn three_figures(number: f64) -> String {
