@@ -12,7 +12,7 @@ pub use crate::construct::Construct;
 use crate::{Capabilities, Feature, Language};
 
 /// Changes whenever the same bytes and config would give another case.
-pub const GENERATOR_VERSION: u32 = 1;
+pub const GENERATOR_VERSION: u32 = 2;
 
 /// The bytes that a seed stands for, the same on every machine.
 pub fn bytes_of_seed(seed: u64) -> Vec<u8> {
@@ -50,9 +50,12 @@ pub enum Profile {
     Coopmat,
     /// Mutants of seed kernels and of generated ones. For the generator it means a small program.
     Mutants,
+    /// The kernels of the [sweep](crate::sweep), which are enumerated and not random.
+    Sweep,
 }
 
 impl Profile {
+    /// The random profiles, which are all but [`Profile::Sweep`].
     pub const ALL: [Profile; 6] = [
         Profile::Integer,
         Profile::Float,
@@ -70,6 +73,7 @@ impl Profile {
             Profile::Barrier => "barrier",
             Profile::Coopmat => "coopmat",
             Profile::Mutants => "mutants",
+            Profile::Sweep => "sweep",
         }
     }
 
@@ -97,7 +101,10 @@ impl FromStr for Profile {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Profile, String> {
-        let known = Profile::ALL.into_iter().find(|profile| profile.name() == name);
-        known.ok_or_else(|| format!("the profiles are {}", Profile::ALL.map(Profile::name).join(", ")))
+        let all = || Profile::ALL.into_iter().chain([Profile::Sweep]);
+        let known = all().find(|profile| profile.name() == name);
+        known.ok_or_else(|| {
+            format!("the profiles are {}", all().map(Profile::name).collect::<Vec<_>>().join(", "))
+        })
     }
 }

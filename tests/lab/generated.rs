@@ -38,7 +38,7 @@ fn a_seed_always_gives_the_same_files() {
     }
     assert_eq!(
         (GENERATOR_VERSION, checksum(&all)),
-        (1, 6_208_072_875_047_700_140),
+        (2, 14_312_744_891_781_526_549),
         "if the generator has changed, raise its version"
     );
 }

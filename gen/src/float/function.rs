@@ -23,8 +23,13 @@ pub enum Shape<const N: usize> {
 }
 
 impl<const N: usize> Function<N> {
-    /// A monotonic function with no prescribed result but its NaNs.
-    pub const fn new(reference: fn([f64; N]) -> f64, doubt: f64) -> Function<N> {
+    /// A monotonic function with no prescribed result but its NaNs, from a correctly rounded reference.
+    pub const fn new(reference: fn([f64; N]) -> f64) -> Function<N> {
+        Function::within_ulps(reference, 0.5)
+    }
+
+    /// The same from a reference that may be further out. An error below one ULP widens no bound of whole ULP.
+    pub const fn within_ulps(reference: fn([f64; N]) -> f64, doubt: f64) -> Function<N> {
         Function { reference, doubt, shape: Shape::Monotonic, prescribed: |_| false }
     }
 

@@ -51,11 +51,11 @@ fn bits(scalar: Scalar, text: &str) -> u64 {
     }
 }
 
-/// The reference for doubles has an error of its own, of at most this many ULP.
+/// By how many ULP the reference's own error widens a bound on a double.
 fn doubt(row: &str) -> f64 {
     match row {
-        "tgamma" => 26.0,
-        _ => 9.0,
+        "length" | "distance" | "normalize" | "dot" | "cross" => 9.0,
+        _ => 0.0,
     }
 }
 
