@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use warpsmith_gen::sweep::Sweep;
 use warpsmith_gen::{Capabilities, Config, Language, Profile, bytes_of_seed, generate};
 use warpsmith_oracle::{Lab, LabOptions, case_file};
 
@@ -13,7 +14,7 @@ use crate::Status;
 pub struct Args {
     #[arg(long, value_parser = language_parser())]
     lang: Language,
-    /// The first case's seed. The others count up from it
+    /// The first case's seed. The others count up from it. In the sweep, the number of a kernel
     #[arg(long)]
     seed: u64,
     /// The folder to write to
@@ -21,7 +22,7 @@ pub struct Args {
     out: PathBuf,
     #[arg(long, default_value_t = 1)]
     count: u64,
-    /// integer, float, memory, barrier, coopmat or mutants [default: a mix]
+    /// integer, float, memory, barrier, coopmat, mutants or sweep [default: a mix]
     #[arg(long)]
     profile: Option<Profile>,
     /// How many small bodies to pack in each kernel
@@ -51,9 +52,19 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
         );
     }
     let config = Config { profile: args.profile, bodies: args.bodies, ..Config::new(language, capabilities) };
+    let sweep = (args.profile == Some(Profile::Sweep)).then(|| Sweep::new(language, &config.capabilities));
+    if let Some(kernels) = sweep.as_ref().map(Sweep::kernels)
+        && args.seed.saturating_add(args.count) > kernels
+    {
+        bail!("this sweep has {kernels} kernels, numbered from 0, so --seed and --count ask for too many");
+    }
     std::fs::create_dir_all(&args.out).with_context(|| format!("cannot create {}", args.out.display()))?;
     for seed in (0..args.count).map(|at| args.seed.wrapping_add(at)) {
-        let case = generate(&bytes_of_seed(seed), &config).lower().case;
+        let program = match &sweep {
+            Some(sweep) => sweep.kernel(seed),
+            None => generate(&bytes_of_seed(seed), &config),
+        };
+        let case = program.lower().case;
         case_file::write(&case, &args.out.join(format!("seed-{seed}.{}", language.extension())))?;
     }
     eprintln!("wrote {} to {}", args.count, args.out.display());

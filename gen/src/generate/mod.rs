@@ -32,12 +32,13 @@ use body::Kind;
 use builder::Builder;
 use plan::{Plan, Scale};
 use swarm::Swarm;
+pub use values::{Use, sample};
 
 use crate::emit::buffers::Buffers;
 use crate::eval::{Evaluation, Undefined};
 use crate::ir::{Expr, Id, Packing, Program, Scope, Stmt, Storage};
 use crate::pattern::{Pattern, step_around};
-use crate::{Config, Construct, Profile, Scalar};
+use crate::{Capabilities, Config, Construct, Profile, Scalar};
 
 const PLAN_BYTES: usize = 24;
 const BODY_BYTES: usize = 3 << 10;
@@ -70,11 +71,7 @@ fn generate_noting(bytes: &[u8], config: &Config, discarded: &mut dyn FnMut(Unde
             pack.add_body(&mut Dice::new(slice));
         }
     }
-    if pack.program.bodies.is_empty() {
-        let output = pack.program.declare(Scalar::U32, Storage::Output(Scope::Item));
-        pack.program.bodies.push(vec![Stmt::Assign(output.into(), Expr::Id(Id::Index))]);
-    }
-    pack.program
+    with_a_body(pack.program)
 }
 
 struct Pack<'a> {
@@ -121,7 +118,7 @@ impl Pack<'_> {
         }
         let body = self.program.bodies.split_off(before.0).concat();
         self.program.bodies.extend((!body.is_empty()).then_some(body));
-        if !self.fits() {
+        if !fits(&self.program, &self.config.capabilities) {
             self.program.bodies.truncate(before.0);
             self.program.prune();
             self.program.records.truncate(before.1);
@@ -158,14 +155,22 @@ impl Pack<'_> {
         }
         Ok(true)
     }
+}
 
-    /// Whether the program is within the target's limits.
-    fn fits(&self) -> bool {
-        let (program, capabilities) = (&self.program, &self.config.capabilities);
-        let shared = program.variables.values().filter(|variable| variable.storage == Storage::Shared);
-        let bytes: usize = shared.map(|variable| program.layout(&variable.ty, Packing::Std140).size).sum();
-        aggregate::tables(program) <= aggregate::MOST_TABLES
-            && Buffers::count(program) <= capabilities.max_buffers.min(MOST_BUFFERS) as usize
-            && bytes as u64 <= capabilities.local_memory.min(64 << 10)
+/// Whether a program is within a target's limits.
+pub fn fits(program: &Program, capabilities: &Capabilities) -> bool {
+    let shared = program.variables.values().filter(|variable| variable.storage == Storage::Shared);
+    let bytes: usize = shared.map(|variable| program.layout(&variable.ty, Packing::Std140).size).sum();
+    aggregate::tables(program) <= aggregate::MOST_TABLES
+        && Buffers::count(program) <= capabilities.max_buffers.min(MOST_BUFFERS) as usize
+        && bytes as u64 <= capabilities.local_memory.min(64 << 10)
+}
+
+/// Gives a program that has no body the simplest one.
+pub fn with_a_body(mut program: Program) -> Program {
+    if program.bodies.is_empty() {
+        let output = program.declare(Scalar::U32, Storage::Output(Scope::Item));
+        program.bodies.push(vec![Stmt::Assign(output.into(), Expr::Id(Id::Index))]);
     }
+    program
 }

@@ -72,14 +72,7 @@ impl<'a> Swarm<'a> {
     }
 
     pub fn permits(&self, operation: Operation) -> bool {
-        let (row, capabilities) = (&operation.entry.row, &self.config.capabilities);
-        row.standard <= self.standard
-            && row.feature.is_none_or(|feature| capabilities.has(feature))
-            && types(operation).all(|ty| capabilities.has_scalar(ty.scalar))
-            && (self.avoid.is_empty()
-                || ![Construct::of_family, Construct::of_typed_family, Construct::of_typed_operation]
-                    .iter()
-                    .any(|name| self.avoid.contains(&name(operation))))
+        operation.suits(&self.config.capabilities, self.standard) && !operation.is_among(self.avoid)
     }
 
     /// Any operation of the profile's kind, each row as likely as the next.
@@ -97,7 +90,7 @@ impl<'a> Swarm<'a> {
 
     fn suits(&self, operation: Operation) -> bool {
         self.profile == Profile::Float
-            || !types(operation).any(|ty| ty.scalar.is_float() && !self.scalars.contains(&ty.scalar))
+            || !operation.types().any(|ty| ty.scalar.is_float() && !self.scalars.contains(&ty.scalar))
     }
 
     /// An operation of this body's that gives a type.
@@ -132,10 +125,6 @@ impl<'a> Swarm<'a> {
     }
 }
 
-fn types(operation: Operation) -> impl Iterator<Item = Numeric> {
-    operation.parameters().chain([operation.result()]).chain(operation.scratch())
-}
-
 /// The table, arranged for choosing from.
 struct Catalogue {
     /// Rows that apply to integers, and rows that apply to floats.
@@ -153,7 +142,7 @@ impl Catalogue {
     fn new(language: Language) -> Catalogue {
         let mut catalogue = Catalogue { by_kind: Default::default(), by_result: BTreeMap::new() };
         for entry in entries(language) {
-            let is_float = |operation| types(operation).any(|ty| ty.scalar.is_float());
+            let is_float = |operation: Operation| operation.types().any(|ty| ty.scalar.is_float());
             for (kind, floats) in catalogue.by_kind.iter_mut().zip([false, true]) {
                 kind.extend(
                     entry.operations().any(|operation| is_float(operation) == floats).then_some(entry),

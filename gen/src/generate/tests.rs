@@ -4,7 +4,7 @@ use proptest::test_runner::{Config as Trials, RngSeed};
 use super::*;
 use crate::construct::Part;
 use crate::ir::all_constructs;
-use crate::{Capabilities, Feature, Language, bytes_of_seed};
+use crate::{Feature, Language, bytes_of_seed};
 
 const LANGUAGES: [Language; 2] = [Language::OpenCl, Language::Glsl];
 

@@ -31,6 +31,14 @@ impl Construct {
     }
 }
 
+impl Operation {
+    /// Whether its family is one of these constructs, at any type or at its own.
+    pub(crate) fn is_among(self, constructs: &BTreeSet<Construct>) -> bool {
+        let names = [Construct::of_family, Construct::of_typed_family, Construct::of_typed_operation];
+        !constructs.is_empty() && names.iter().any(|name| constructs.contains(&name(self)))
+    }
+}
+
 impl Program {
     /// The constructs in the program. `op` names a row of the table, and `shape` a matrix shape.
     pub fn constructs(&self) -> BTreeSet<Construct> {

@@ -45,7 +45,7 @@ pub struct Program {
     pub variables: BTreeMap<VariableId, Variable>,
     /// A function calls only those before it.
     pub functions: BTreeMap<FunctionId, Function>,
-    /// The kernel runs these in turn. They share no variable, and none returns.
+    /// The kernel runs these in turn. They share no variable but an input, and none returns.
     pub bodies: Vec<Block>,
 }
 

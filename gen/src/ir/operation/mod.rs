@@ -129,6 +129,19 @@ impl Operation {
         self.entry.row.guard.is_some()
     }
 
+    /// Those of its operands, its result and its scratch variable.
+    pub(crate) fn types(self) -> impl Iterator<Item = Numeric> {
+        self.parameters().chain([self.result()]).chain(self.scratch())
+    }
+
+    /// Whether a target has it, under a version of the language.
+    pub(crate) fn suits(self, capabilities: &crate::Capabilities, standard: super::Standard) -> bool {
+        let row = &self.entry.row;
+        row.standard <= standard
+            && row.feature.is_none_or(|feature| capabilities.has(feature))
+            && self.types().all(|ty| capabilities.has_scalar(ty.scalar))
+    }
+
     /// The same row at all its types.
     pub fn siblings(self) -> impl Iterator<Item = Operation> {
         self.entry.operations()
@@ -150,6 +163,14 @@ impl Operation {
 impl PartialEq for Operation {
     fn eq(&self, other: &Operation) -> bool {
         std::ptr::eq(self.entry, other.entry) && self.instance == other.instance
+    }
+}
+
+impl Eq for Operation {}
+
+impl std::hash::Hash for Operation {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        (self.name(), self.instance).hash(hasher);
     }
 }
 
