@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use warpsmith_gen::Feature;
-use warpsmith_oracle::install::{Driver, Installed};
-use warpsmith_oracle::{Error, Lab, LabOptions, TargetInfo};
+use warpsmith_oracle::{Lab, LabOptions, TargetInfo};
 
+use super::install;
 use super::lab_args::LabArgs;
 use crate::Status;
 
@@ -34,31 +34,16 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Installs CPU drivers for this user, without root
-    Install {
-        /// pocl, intel-cpu or lavapipe [default: all three, at their pinned versions]
-        #[arg(value_name = "DRIVER[=VERSION]")]
-        drivers: Vec<Driver>,
-    },
+    /// Installs drivers and compilers for this user, without root
+    Install(install::Args),
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
     match args.action {
-        Some(Action::Install { drivers }) if drivers.is_empty() => install(&Driver::pinned())?,
-        Some(Action::Install { drivers }) => install(&drivers)?,
+        Some(Action::Install(args)) => install::run(args)?,
         None => list(&Lab::survey(LabOptions { probe_afresh: true, ..args.lab.options()? })?, args.json)?,
     }
     Ok(Status::NothingToObject)
-}
-
-fn install(drivers: &[Driver]) -> Result<(), Error> {
-    for driver in drivers {
-        match driver.install()? {
-            (Installed::Now, prefix) => eprintln!("installed {driver} in {}", prefix.display()),
-            (Installed::Already, prefix) => eprintln!("{driver} is already in {}", prefix.display()),
-        }
-    }
-    Ok(())
 }
 
 fn list(lab: &Lab, json: bool) -> anyhow::Result<()> {

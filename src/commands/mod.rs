@@ -9,6 +9,7 @@ mod explain;
 mod findings;
 mod generate;
 mod import;
+mod install;
 mod lab_args;
 mod mark;
 mod messages;

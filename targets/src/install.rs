@@ -1,19 +1,21 @@
-//! Installs pinned CPU drivers from conda-forge for this user, each in a prefix of its own, since
-//! they conflict.
+//! Installs compilers for this user, each recipe in a prefix of its own, since they conflict.
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use itertools::Itertools;
+pub use warpsmith_install::{Listener, Progress};
 
+use crate::Error;
 use crate::kind::Recipe;
 use crate::kinds::KINDS;
 use crate::places::drivers_folder;
-use crate::{Error, command};
 
-fn recipes() -> impl Iterator<Item = &'static Recipe> {
+/// Stands for every recipe.
+const ALL: &str = "all";
+
+pub(crate) fn recipes() -> impl Iterator<Item = &'static Recipe> {
     KINDS.iter().flat_map(|kind| kind.recipes)
 }
 
@@ -21,7 +23,8 @@ fn recipes() -> impl Iterator<Item = &'static Recipe> {
 #[derive(Clone)]
 pub struct Driver {
     recipe: &'static Recipe,
-    version: String,
+    /// Unless it is the recipe's own.
+    version: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,91 +39,81 @@ impl FromStr for Driver {
     fn from_str(text: &str) -> Result<Driver, String> {
         let (name, version) =
             text.split_once('=').map_or((text, None), |(name, version)| (name, Some(version)));
-        let names = || format!("the drivers are {}", recipes().map(|recipe| recipe.name).join(", "));
+        let names = || format!("the drivers are {}, or {ALL}", recipes().map(|it| it.name).join(", "));
         let recipe = recipes().find(|recipe| recipe.name == name).ok_or_else(names)?;
-        let version = version.unwrap_or(recipe.package.1);
-        if !version.split('.').all(|part| part.parse::<u32>().is_ok()) {
-            return Err(format!("a version looks like {}", recipe.package.1));
+        if version.is_some_and(|it| !it.split('.').all(|part| part.parse::<u32>().is_ok())) {
+            let example = if recipe.version.is_empty() { "26.2" } else { recipe.version };
+            return Err(format!("a version looks like {example}"));
         }
-        Ok(Driver { recipe, version: version.into() })
+        Ok(Driver { recipe, version: version.filter(|&it| it != recipe.version).map(Into::into) })
     }
 }
 
-impl std::fmt::Display for Driver {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} {}", self.recipe.name, self.version)
+impl fmt::Display for Driver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let version = self.version.as_deref().unwrap_or(self.recipe.version);
+        f.pad(format!("{} {version}", self.recipe.name).trim_end())
     }
 }
 
 impl Driver {
-    /// The drivers that the lab is tested with.
+    /// What is installed if nothing is named.
     pub fn pinned() -> Vec<Driver> {
-        recipes().map(|recipe| Driver { recipe, version: recipe.package.1.into() }).collect()
+        recipes().filter(|recipe| recipe.by_default).map(|recipe| Driver { recipe, version: None }).collect()
+    }
+
+    /// The one driver that `text` names, or all of them.
+    pub fn named(text: &str) -> Result<Vec<Driver>, String> {
+        if text == ALL {
+            return Ok(recipes().map(|recipe| Driver { recipe, version: None }).collect());
+        }
+        Ok(vec![text.parse()?])
+    }
+
+    fn folder(&self) -> String {
+        let Recipe { name, folder, .. } = self.recipe;
+        self.version.as_ref().map_or(folder.to_string(), |version| format!("{name}-{version}"))
+    }
+}
+
+/// Drivers that one installer installs share its indexes and downloads.
+pub struct Installer<'a> {
+    folder: PathBuf,
+    inner: warpsmith_install::Installer<'a>,
+}
+
+impl<'a> Installer<'a> {
+    pub fn new(listener: Listener<'a>) -> Result<Installer<'a>, Error> {
+        let failed = |problem: String| Error::Install { driver: "drivers".into(), problem };
+        let folder =
+            drivers_folder().ok_or_else(|| failed("neither XDG_DATA_HOME nor HOME is set".into()))?;
+        let inner = warpsmith_install::Installer::new(&folder, listener);
+        Ok(Installer { inner: inner.map_err(|error| failed(error.to_string()))?, folder })
     }
 
     /// Does nothing if the driver is there already. Returns its prefix.
-    pub fn install(&self) -> Result<(Installed, PathBuf), Error> {
-        let failed = |problem: String| Error::Install { driver: self.to_string(), problem };
-        let folder =
-            drivers_folder().ok_or_else(|| failed("neither XDG_DATA_HOME nor HOME is set".into()))?;
-        fs::create_dir_all(&folder).map_err(Error::file(&folder))?;
-        let lock = File::open(&folder).map_err(Error::file(&folder))?;
-        lock.lock().map_err(Error::file(&folder))?;
-
-        let (name, packages) = self.plan();
-        let prefix = folder.join(name);
-        if packages.iter().all(|package| holds(&prefix, package)) {
-            return Ok((Installed::Already, prefix));
-        }
-        let micromamba = command::find("micromamba").ok_or_else(|| {
-            failed("micromamba is not on PATH; it is one file that needs no root: see docs/targets.md".into())
-        })?;
-        // What an interrupted installation or an older pin left would be taken for a driver.
-        let clear = || {
-            if prefix.exists() { fs::remove_dir_all(&prefix).map_err(Error::file(&prefix)) } else { Ok(()) }
-        };
-        clear()?;
-        let mut create = Command::new(&micromamba);
-        create.args([
-            "create",
-            "--yes",
-            "--quiet",
-            "--override-channels",
-            "--channel",
-            "conda-forge",
-            "--prefix",
-        ]);
-        create.arg(&prefix).args(&packages);
-        let finished = command::finish(create).map_err(Error::file(&micromamba))?;
-        if !finished.status.success() {
-            clear()?;
-            let words: Vec<_> = finished.output.split_whitespace().take(60).collect();
-            return Err(failed(format!("micromamba says: {}", words.join(" "))));
-        }
-        Ok((Installed::Now, prefix))
-    }
-
-    /// The name of its prefix, and the packages for it.
-    fn plan(&self) -> (String, Vec<String>) {
-        let Recipe { name, package: (package, pinned), folder, tools } = self.recipe;
-        let driver = format!("{package}={}", self.version);
-        if self.version == *pinned {
-            (folder.to_string(), tools.iter().map(|tool| tool.to_string()).chain([driver]).collect())
-        } else {
-            (format!("{name}-{}", self.version), vec![driver])
+    pub fn install(&mut self, driver: &Driver) -> Result<(Installed, PathBuf), Error> {
+        let (name, packages) = (driver.folder(), (driver.recipe.packages)(driver.version.as_deref()));
+        match self.inner.install(&name, &packages) {
+            Ok(true) => Ok((Installed::Now, self.folder.join(name))),
+            Ok(false) => Ok((Installed::Already, self.folder.join(name))),
+            Err(error) => Err(Error::Install { driver: driver.to_string(), problem: error.to_string() }),
         }
     }
 }
 
-/// Whether a prefix holds a package, written `name=version`. Conda records each one that it has linked.
-fn holds(prefix: &Path, package: &str) -> bool {
-    let start = package.replace('=', "-");
-    let mut records = fs::read_dir(prefix.join("conda-meta")).into_iter().flatten().flatten();
-    records.any(|record| {
-        record
-            .file_name()
-            .to_string_lossy()
-            .strip_prefix(&start)
-            .is_some_and(|rest| rest.starts_with(['-', '.']))
-    })
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_version_has_a_folder_of_its_own() {
+        let folder = |text: &str| text.parse::<Driver>().unwrap().folder();
+        assert_eq!(
+            ["lavapipe", "lavapipe=26.2.3", "lavapipe=25"].map(folder),
+            ["vulkan", "vulkan", "lavapipe-25"]
+        );
+        assert!(Driver::named("all").unwrap().iter().map(Driver::folder).all_unique());
+        assert!(recipes().map(|recipe| recipe.name).all_unique());
+    }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use warpsmith_gen::Capabilities;
+pub use warpsmith_install::Package;
 
 use crate::Setup;
 use crate::gap::Gaps;
@@ -39,16 +40,18 @@ impl Kind {
 /// The remedy for a missing driver that has a recipe.
 pub const INSTALL: &str = "run `warpsmith drivers install`";
 
-/// A driver on conda-forge.
+/// What one name of `drivers install` stands for.
 pub struct Recipe {
     /// What the user calls it.
     pub name: &'static str,
-    /// The driver's package and its pinned version.
-    pub package: (&'static str, &'static str),
-    /// The prefix of the pinned version.
+    /// The version that the name alone gives; empty if that is whichever is newest.
+    pub version: &'static str,
+    /// The prefix of that version. Any other goes in `NAME-VERSION`.
     pub folder: &'static str,
-    /// Tools that come with the pinned version.
-    pub tools: &'static [&'static str],
+    /// Whether it is installed when nothing is named.
+    pub by_default: bool,
+    /// Its packages, given the version if the user asked for another.
+    pub packages: fn(Option<&str>) -> Vec<Package>,
 }
 
 /// Something that may hold targets.

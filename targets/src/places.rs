@@ -13,8 +13,26 @@ pub struct Places {
 impl Places {
     pub fn find() -> Places {
         let prefixes = drivers_folder().map(|folder| entries(&folder)).unwrap_or_default();
-        Places { prefixes: prefixes.into_iter().filter(|prefix| prefix.is_dir()).collect() }
+        // A hidden folder holds an installation that is under way.
+        let is_whole =
+            |prefix: &PathBuf| !prefix.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
+        Places { prefixes: prefixes.into_iter().filter(|prefix| prefix.is_dir()).filter(is_whole).collect() }
     }
+
+    /// The prefixes of every version of a recipe.
+    pub fn of(&self, recipe: &str) -> impl Iterator<Item = &PathBuf> {
+        self.prefixes.iter().filter(move |prefix| is_of(prefix, recipe))
+    }
+
+    pub fn without(mut self, recipes: &[String]) -> Places {
+        self.prefixes.retain(|prefix| !recipes.iter().any(|recipe| is_of(prefix, recipe)));
+        self
+    }
+}
+
+fn is_of(prefix: &Path, recipe: &str) -> bool {
+    let rest = prefix.file_name().and_then(|name| name.to_str()?.strip_prefix(recipe));
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
 }
 
 /// What a folder holds, in order. One that cannot be read holds nothing.

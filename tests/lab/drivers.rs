@@ -87,28 +87,25 @@ fn a_declared_compiler_gets_its_arguments_without_a_shell() {
 }
 
 #[test]
-fn installing_twice_fetches_once_and_a_failure_leaves_nothing() {
+fn an_installation_that_cannot_be_done_says_why_and_leaves_nothing() {
     let folder = tempdir().unwrap();
     let install = |driver: &str| {
         let mut command = warpsmith();
-        command.env("PATH", format!("{}:/usr/bin:/bin", folder.path().display()));
-        command.env("XDG_DATA_HOME", folder.path()).args(["drivers", "install", driver]);
+        command.env("PATH", folder.path()).env("XDG_DATA_HOME", folder.path());
+        command.args(["drivers", "install", driver]);
         command
     };
-    assert!(refusal(install("pocl").env("PATH", folder.path())).contains("micromamba is not on PATH"));
     assert!(refusal(&mut install("pocl=../x")).contains("a version looks like 7.1"));
-    assert!(refusal(&mut install("cuda")).contains("the drivers are pocl"));
+    assert!(refusal(&mut install("pokl")).contains("the drivers are pocl"));
+    let said = install("pocl=5.0").assert().code(2).get_output().stderr.clone();
+    let said = String::from_utf8_lossy(&said);
+    assert!(said.contains("cannot install pocl 5.0") && said.contains("python3-pip"), "{said}");
+    let left = fs::read_dir(folder.path().join("warpsmith/drivers")).unwrap();
+    assert_eq!(left.map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>(), [".lock"]);
+}
 
-    let script = r#"prefix=${*: -2:1} package=${*: -1}; mkdir -p "$prefix/conda-meta"; echo "$package" >> "$0.log"
-        [ "$package" = pocl-cpu=5.0 ] && touch "$prefix/conda-meta/pocl-cpu-5.0-h0_1.json""#;
-    write_program(&folder.path().join("micromamba"), script);
-    install("pocl=5.0").assert().success();
-    install("pocl=5.0").assert().success();
-    assert!(refusal(&mut install("pocl=99")).contains("cannot install pocl 99"));
-    assert_eq!(
-        fs::read_to_string(folder.path().join("micromamba.log")).unwrap(),
-        "pocl-cpu=5.0\npocl-cpu=99\n"
-    );
-    let prefixes = fs::read_dir(folder.path().join("warpsmith/drivers")).unwrap();
-    assert_eq!(prefixes.map(|prefix| prefix.unwrap().file_name()).collect::<Vec<_>>(), ["pocl-5.0"]);
+#[test]
+fn what_is_installed_is_not_fetched_again() {
+    let said = warpsmith().env("PATH", "").args(["drivers", "install"]).assert().success();
+    assert_eq!(String::from_utf8_lossy(&said.get_output().stderr).matches("is already in").count(), 3);
 }

@@ -10,14 +10,20 @@ use warpsmith_oracle::{Lab, LabOptions, Route, TargetId, case_file};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_warpsmith");
 
+/// Leaves out the compilers whose versions move, which have tests of their own.
+pub const FEW_TARGETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lab/few-targets.toml");
+
 pub fn warpsmith() -> Command {
-    Command::new(BINARY)
+    let mut command = Command::new(BINARY);
+    command.env("WARPSMITH_TARGETS_FILE", FEW_TARGETS);
+    command
 }
 
 /// Options for a lab of the targets whose ids start so, or of all.
 pub fn options(prefixes: &[&str]) -> LabOptions {
     let targets = prefixes.iter().map(|prefix| prefix.to_string()).collect();
-    LabOptions { targets, worker_program: Some(BINARY.into()), ..LabOptions::default() }
+    let (worker_program, targets_file) = (Some(BINARY.into()), Some(FEW_TARGETS.into()));
+    LabOptions { targets, targets_file, worker_program, ..LabOptions::default() }
 }
 
 pub fn lab_of(prefixes: &[&str]) -> Lab {

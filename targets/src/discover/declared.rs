@@ -22,6 +22,8 @@ const VERSION: u32 = 1;
 pub struct Declared {
     /// Whether the machine's other targets are wanted too.
     pub discover: bool,
+    /// The folders of `drivers install` that are not looked in.
+    pub skip: Vec<String>,
     pub candidates: Vec<Candidate>,
 }
 
@@ -30,6 +32,8 @@ pub struct Declared {
 struct File {
     version: Option<u32>,
     discover: Option<bool>,
+    #[serde(default)]
+    skip: Vec<String>,
     #[serde(default)]
     target: Vec<Entry>,
 }
@@ -55,7 +59,7 @@ pub fn read(given: Option<&Path>) -> Result<Declared, Error> {
     let folders = [Some(PathBuf::new()), places::own_folder("XDG_CONFIG_HOME", ".config")];
     let usual = folders.into_iter().flatten().map(|folder| folder.join(NAME)).find(|path| path.exists());
     let Some(path) = given.map(PathBuf::from).or(usual) else {
-        return Ok(Declared { discover: true, candidates: Vec::new() });
+        return Ok(Declared { discover: true, skip: Vec::new(), candidates: Vec::new() });
     };
     let text = fs::read_to_string(&path).map_err(Error::file(&path))?;
     let absolute = std::path::absolute(&path).map_err(Error::file(&path))?;
@@ -85,6 +89,7 @@ fn parse(text: &str, folder: &Path) -> Result<Declared, String> {
     });
     Ok(Declared {
         discover: file.discover.unwrap_or(true),
+        skip: file.skip,
         candidates: candidates.collect::<Result<_, String>>()?,
     })
 }

@@ -43,8 +43,8 @@ pub struct Found {
 
 /// With `afresh`, every driver is asked again what it offers, whatever it said before.
 pub fn all(targets_file: Option<&Path>, afresh: bool, options: &WorkerOptions) -> Result<Found, Error> {
-    let places = Places::find();
     let declared = declared::read(targets_file)?;
+    let places = Places::find().without(&declared.skip);
     let mut candidates = declared.candidates;
     if declared.discover {
         candidates.extend(KINDS.iter().flat_map(|kind| (kind.find)(&places)));

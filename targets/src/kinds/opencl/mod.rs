@@ -21,10 +21,13 @@ pub use self::find::{candidate, libraries, library_in};
 use self::program::Program;
 use self::working_folder::InTemporaryFolder;
 use crate::gap::Gap;
-use crate::kind::{Candidate, INSTALL, Kind, Opened, Recipe, Spec};
+use crate::kind::{Candidate, INSTALL, Kind, Opened, Package, Recipe, Spec};
 use crate::places::Places;
 use crate::target::{Answer, Description, Job, Target};
 use crate::{Outcome, Refusal, Stage, command};
+
+const POCL: &str = "7.1";
+const INTEL_CPU: &str = "2026.2.0";
 
 pub static KIND: Kind = Kind {
     find,
@@ -35,12 +38,19 @@ pub static KIND: Kind = Kind {
         ("rusticl", "Debian has it as mesa-opencl-icd"),
     ],
     recipes: &[
-        Recipe { name: "pocl", package: ("pocl-cpu", "7.1"), folder: "pocl-7.1", tools: &[] },
+        Recipe {
+            name: "pocl",
+            version: POCL,
+            folder: "pocl-7.1",
+            by_default: true,
+            packages: |version| vec![Package::conda("pocl-cpu").version(version.unwrap_or(POCL))],
+        },
         Recipe {
             name: "intel-cpu",
-            package: ("intel-opencl-rt", "2026.2.0"),
+            version: INTEL_CPU,
             folder: "intel-cpu",
-            tools: &[],
+            by_default: true,
+            packages: |version| vec![Package::conda("intel-opencl-rt").version(version.unwrap_or(INTEL_CPU))],
         },
     ],
     // llvmpipe stops at 65,535 rounds.

@@ -23,7 +23,7 @@ use self::dispatch::Dispatch;
 use self::physical::Physical;
 use self::pipeline::Pipeline;
 use crate::gap::Gap;
-use crate::kind::{Candidate, INSTALL, Kind, Opened, Recipe, Spec};
+use crate::kind::{Candidate, INSTALL, Kind, Opened, Package, Recipe, Spec};
 use crate::places::Places;
 use crate::spirv::Interface;
 use crate::target::{Answer, Description, Job, Target};
@@ -37,22 +37,28 @@ pub static KIND: Kind = Kind {
         ("swiftshader", "Debian has it in chromium-common"),
         ("radv", "Debian has it as mesa-vulkan-drivers"),
     ],
-    recipes: &[Recipe {
-        name: "lavapipe",
-        package: ("mesa-lavapipe", "26.2.3"),
-        folder: "vulkan",
-        tools: &[
-            "shaderc=2026.3",
-            "glslang=16.6.0",
-            "spirv-tools=2026.4",
-            "libvulkan-loader=1.4.341.0",
-            "libvulkan-headers=1.4.341.0",
-        ],
-    }],
+    recipes: &[Recipe { name: "lavapipe", version: LAVAPIPE, folder: "vulkan", by_default: true, packages }],
     // llvmpipe stops at 65,535 rounds.
     gaps: &[("lavapipe", &[Gap::CutsLoopsShort])],
     ..Kind::new("vulkan", open)
 };
+
+const LAVAPIPE: &str = "26.2.3";
+
+/// What comes with that version.
+const TOOLS: [(&str, &str); 5] = [
+    ("shaderc", "2026.3"),
+    ("glslang", "16.6.0"),
+    ("spirv-tools", "2026.4"),
+    ("libvulkan-loader", "1.4.341.0"),
+    ("libvulkan-headers", "1.4.341.0"),
+];
+
+fn packages(version: Option<&str>) -> Vec<Package> {
+    let tools = TOOLS.into_iter().filter(|_| version.is_none());
+    let all = tools.chain([("mesa-lavapipe", version.unwrap_or(LAVAPIPE))]);
+    all.map(|(name, version)| Package::conda(name).version(version)).collect()
+}
 
 /// The GPU that RADV compiles for without having it.
 const RADV_FAMILY: &str = "navi21";
