@@ -61,11 +61,13 @@ pub struct Candidate {
     pub spec: Spec,
     /// The id that `targets.toml` gives it.
     pub name: Option<String>,
+    /// Whether `targets.toml` asks that it be given a GPU's care.
+    pub is_hardware: bool,
 }
 
 impl Candidate {
     pub fn new(origin: impl Into<String>, spec: Spec) -> Candidate {
-        Candidate { origin: origin.into(), spec, name: None }
+        Candidate { origin: origin.into(), spec, name: None, is_hardware: false }
     }
 }
 

@@ -7,6 +7,7 @@ pub mod command;
 pub mod discover;
 mod error;
 pub mod gap;
+mod gpu;
 mod info;
 pub mod install;
 pub mod kind;
@@ -23,6 +24,7 @@ pub mod worker;
 
 pub use api::{Api, Form};
 pub use error::Error;
+pub use gpu::{Gpu, LossKind};
 pub use info::{Setup, TargetId, TargetInfo};
 pub use limits::{Deadlines, Limits};
 pub use outcome::{Outcome, Refusal, Stage};

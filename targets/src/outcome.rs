@@ -55,6 +55,8 @@ pub enum Refusal {
     Misfit { key: String, problem: String },
     /// The worker could not do its own part, such as writing a temporary file.
     Broken(String),
+    /// Its GPU was lost while it waited for its turn. It has not run, and may be tried again.
+    Withdrawn,
 }
 
 impl From<std::io::Error> for Refusal {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use warpsmith_gen::case::Arg;
 
@@ -10,7 +10,7 @@ use crate::kind::Spec;
 use crate::probes::{self, Probed};
 use crate::target::{Answer, Description, Job};
 use crate::worker::{Spent, Start, Worker};
-use crate::{Error, Limits, Outcome, Refusal, Stage, TargetId, gap, kinds, switch};
+use crate::{Error, Gpu, Limits, Outcome, Refusal, Stage, TargetId, gap, kinds, switch};
 
 /// The request, the worker's case, the driver's buffers and the results each hold a copy.
 const BUFFER_COPIES: u64 = 6;
@@ -19,15 +19,14 @@ const MOST_JOBS: u32 = 2000;
 const OLDEST: Duration = Duration::from_secs(300);
 /// A worker may be killed while it starts, which says nothing of the driver.
 const START_TRIES: u32 = 3;
-/// A GPU that has been lost this often is left alone for a while.
-const MOST_LOSSES: u32 = 2;
-const REST: Duration = Duration::from_secs(600);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Warmth {
     Warm,
     /// A worker that has run nothing.
     Fresh,
+    /// The same, to learn whether a GPU works again.
+    Probe,
 }
 
 /// How workers are started and kept.
@@ -39,6 +38,8 @@ pub struct WorkerOptions<'a> {
     pub limits: Limits<'a>,
     /// The most workers of one driver that are kept waiting.
     pub idle: usize,
+    /// The device, if it is hardware.
+    pub gpu: Option<&'a Gpu>,
 }
 
 /// How a job went. The texts no longer name the worker's private folder.
@@ -64,8 +65,6 @@ struct State {
     /// The longest idle first.
     idle: Vec<(Worker, Variables)>,
     cpu: Duration,
-    losses: u32,
-    resting_until: Option<Instant>,
 }
 
 impl Pool {
@@ -105,7 +104,20 @@ impl Pool {
         let first = if job.input.is_some() { Stage::Link } else { Stage::Build };
         let (mut worker, mut spent) = self.take(target, &variables, warmth, options)?;
         let scratch = worker.scratch();
-        let mut done = worker.attempt(device, job, first, &limits)?;
+        let (born, mut turn) = (worker.born(), None);
+        job.in_turn = job.run && options.gpu.is_some();
+        let attempted = worker.attempt(device, job, first, &limits, || {
+            turn = options.gpu.map_or(Ok(None), |gpu| gpu.take_turn(born, warmth == Warmth::Probe))?;
+            Ok(turn.is_some())
+        });
+        let mut done = attempted?;
+        if let (Some(gpu), Some(turn), Ok(answer)) = (options.gpu, turn, &done.answer)
+            && answer.outcome.died_running()
+        {
+            // Its context goes before the next kernel starts.
+            worker.end();
+            gpu.note_loss(&turn, &job.case.source);
+        }
         self.charge(&done.spent);
         spent.extend(done.spent);
         let is_fit = match &mut done.answer {
@@ -132,6 +144,9 @@ impl Pool {
         warmth: Warmth,
         options: &WorkerOptions,
     ) -> Result<(Worker, Vec<Spent>), Error> {
+        if let Some(gpu) = options.gpu {
+            self.state().idle.retain(|(worker, _)| !gpu.was_lost_since(worker.born()));
+        }
         if let Some(worker) = self.take_idle(variables, warmth) {
             return Ok((worker, Vec::new()));
         }
@@ -187,7 +202,8 @@ impl Pool {
             let mut state = self.state();
             state.idle.push((worker, variables));
             // This also takes those that were started for a busy moment, and have waited since.
-            let old: Vec<_> = state.idle.extract_if(.., |(worker, _)| worker.age() > OLDEST).collect();
+            let old: Vec<_> =
+                state.idle.extract_if(.., |(worker, _)| worker.born().elapsed() > OLDEST).collect();
             let surplus = (state.idle.len() > options.idle).then(|| state.idle.remove(0));
             // Ending a worker takes a while, and needs no lock.
             drop(state);
@@ -205,18 +221,5 @@ impl Pool {
 
     pub fn cpu(&self) -> Duration {
         self.state().cpu
-    }
-
-    /// Notes that a kernel crashed or hung a GPU.
-    pub fn note_loss(&self) {
-        let mut state = self.state();
-        state.losses += 1;
-        if state.losses.is_multiple_of(MOST_LOSSES) {
-            state.resting_until = Some(Instant::now() + REST);
-        }
-    }
-
-    pub fn rest_left(&self) -> Option<Duration> {
-        self.state().resting_until?.checked_duration_since(Instant::now())
     }
 }

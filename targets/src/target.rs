@@ -87,6 +87,9 @@ pub struct Job {
     pub case: Case,
     /// Whether to run the kernel. If not, the target goes as far towards machine code as it can.
     pub run: bool,
+    /// Whether it runs on a GPU, where entering [`Stage::Run`] waits until no other kernel is running.
+    /// A failure from then on counts as a loss of the device, so all compiling must come before.
+    pub in_turn: bool,
     /// The step's own arguments. The kernel's build options are in the launch.
     pub options: Vec<String>,
     /// What the step before gave, unless that is source.
@@ -98,7 +101,7 @@ pub struct Job {
 impl Job {
     /// For the first step of a route.
     pub fn new(case: Case) -> Job {
-        Job { case, run: false, options: Vec::new(), input: None, slots: Vec::new() }
+        Job { case, run: false, in_turn: false, options: Vec::new(), input: None, slots: Vec::new() }
     }
 
     /// The form of what is to be compiled.

@@ -109,3 +109,11 @@ fn what_is_installed_is_not_fetched_again() {
     let said = warpsmith().env("PATH", "").args(["drivers", "install"]).assert().success();
     assert_eq!(String::from_utf8_lossy(&said.get_output().stderr).matches("is already in").count(), 3);
 }
+
+#[test]
+fn a_driver_that_only_the_loaders_variable_names_is_tried() {
+    let listed =
+        warpsmith().arg("drivers").env("OCL_ICD_FILENAMES", "libone.so:libtwo.so").assert().success();
+    let listed = String::from_utf8_lossy(&listed.get_output().stdout);
+    assert!(listed.contains("libone.so") && listed.contains("libtwo.so"), "{listed}");
+}

@@ -8,6 +8,7 @@ mod drivers;
 mod explain;
 mod fleet;
 mod generated;
+mod gpus;
 mod import;
 mod known_cases;
 mod mutants;

@@ -266,7 +266,12 @@ fn a_vulkan_repro_sets_constants_and_binds_what_the_optimiser_left() {
     assert!(!text.contains("Validation"), "{text}");
     let amber = fs::read_to_string(folder.path().join("repro.amber")).unwrap();
     let bound = "BIND BUFFER arg1 AS uniform DESCRIPTOR_SET 0 BINDING 4";
-    for line in ["SPECIALIZE 7 AS uint32 100", bound, "EXPECT arg2 IDX 0 EQ 1115160576 4"] {
+    for line in [
+        "SPECIALIZE 7 AS uint32 100",
+        bound,
+        "DEVICE_FEATURE robustBufferAccess",
+        "EXPECT arg2 IDX 0 EQ 1115160576 4",
+    ] {
         assert!(amber.contains(line), "{amber}");
     }
     assert_eq!(

@@ -291,3 +291,27 @@ fn the_labs_own_calls_are_clean_under_the_validation_layer() {
     assert!(inserted, "the layer is missing: apt-get install vulkan-validationlayers\n{logs}");
     assert!(!logs.contains("Validation Error") && !logs.contains("Validation Warning"), "{logs}");
 }
+
+#[test]
+fn atomics_need_only_the_feature_for_the_memory_that_they_work_on() {
+    use warpsmith_oracle::target::spirv::{Interface, capabilities};
+    let needs = |statement: &str| {
+        let source = format!(
+            "#version 450
+            #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+            #extension GL_EXT_shader_atomic_int64 : require
+            #extension GL_EXT_shader_atomic_float : require
+            layout(binding = 0) buffer Data {{ int64_t wide; float real; int plain; }};
+            shared int64_t shared_wide; shared float shared_real; shared int shared_plain;
+            void main() {{ {statement} }}"
+        );
+        let module = plainly("shaderc", None, &shader(source, "{}")).spirv.unwrap();
+        let interface = Interface::of(&module, &Default::default());
+        let members = capabilities::features(&interface).map(|feature| feature.member);
+        members.filter(|member| member.contains("Atomic")).collect::<Vec<_>>()
+    };
+    assert_eq!(needs("atomicAdd(wide, 1); atomicAdd(shared_plain, 1);"), ["v12.shaderBufferInt64Atomics"]);
+    assert_eq!(needs("atomicMax(shared_wide, 1); atomicAdd(plain, 1);"), ["v12.shaderSharedInt64Atomics"]);
+    assert_eq!(needs("atomicAdd(real, 1.0);"), ["atomic.shaderBufferFloat32AtomicAdd"]);
+    assert_eq!(needs("atomicAdd(shared_real, 1.0);"), ["atomic.shaderSharedFloat32AtomicAdd"]);
+}

@@ -165,9 +165,6 @@ fn a_gpu_runs_only_generated_cases_unasked_and_rests_when_lost_twice() {
     let origins = [Origin::Generated, Origin::Mutant, Origin::User];
     assert_eq!(origins.map(|origin| outcome(&guarded, "", origin)), ["ran", "accepted", "accepted"]);
     assert_eq!(outcome(&gpu(true), "", Origin::User), "ran");
-    let sources = ["fault_abort", "", "fault_abort", ""];
-    let outcomes = sources.map(|source| outcome(&guarded, source, Origin::Generated));
-    assert_eq!(outcomes, ["crashed", "ran", "crashed", "unsupported"]);
 }
 
 /// The processes whose temporary folder lies in `folder`.

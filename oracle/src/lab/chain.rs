@@ -2,12 +2,12 @@
 //! given, and whether it may run it.
 
 use warpsmith_gen::case::Origin;
-use warpsmith_gen::{Capabilities, Case, Feature, Launch};
+use warpsmith_gen::{Capabilities, Case, Config, Feature, Launch, Profile, generate};
 use warpsmith_targets::gap::Gap;
-use warpsmith_targets::kinds::{self, front_end, oclgrind, validator};
+use warpsmith_targets::kinds::{self, front_end, oclgrind, opencl, validator};
 use warpsmith_targets::target::{Answer, Artifact, Job};
 use warpsmith_targets::worker::Spent;
-use warpsmith_targets::{Pool, Refusal, Warmth};
+use warpsmith_targets::{Gpu, LossKind, Pool, Refusal, Warmth, WorkerOptions};
 
 use super::{Audit, Deadlines, Lab};
 use crate::attempt::{Timing, Trace};
@@ -94,27 +94,64 @@ impl<'a> Chain<'a> {
     fn visit(&mut self, step: &Step) -> Result<Option<Artifact>, Error> {
         let (info, pool, device) = self.lab.locate(&step.target)?;
         self.attempt.target = step.target.clone();
-        if let Some(reason) = self.obstacle(step, info, pool) {
+        if let Some(reason) = self.obstacle(step, info) {
             self.attempt.outcome = Outcome::Unsupported { reason };
             return Ok(None);
         }
         // A hung GPU takes other people's work down with it.
         let is_safe = !info.hardware || self.is_vouched_for() || self.lab.options.run_on_gpu;
-        self.job.run = info.runs && is_safe && self.case.launch.can_run();
-        self.job.options = step.options.clone();
-        let answer = self.ask(&step.target, (pool, device), self.warmth)?;
-        if info.hardware && answer.outcome.died_running() {
-            pool.note_loss();
-        }
+        let runs = info.runs && is_safe && self.case.launch.can_run();
+        let gpu = self.lab.gpus.of(info);
+        let (answer, objection) = loop {
+            let objection = gpu.filter(|_| runs).map_or(Ok(None), |gpu| self.objection(gpu))?;
+            self.job.run = runs && objection.is_none();
+            self.job.options = step.options.clone();
+            if let Some(answer) = self.ask(&step.target, (pool, device), gpu, self.warmth)? {
+                break (answer, objection);
+            }
+        };
         if !answer.slots.is_empty() {
             self.attempt.slots = answer.slots;
         }
         self.attempt.undefined.extend(answer.undefined);
-        self.attempt.outcome = answer.outcome;
+        self.attempt.outcome = match (answer.outcome, objection) {
+            (Outcome::Accepted, Some(reason)) => Outcome::Unsupported { reason: reason.into() },
+            (outcome, _) => outcome,
+        };
+        if let Some(kind) = LossKind::of(&self.attempt.outcome)
+            && gpu.is_some()
+            && self.warmth != Warmth::Probe
+        {
+            self.lab.gpus.note(kind, self.case, &self.attempt);
+        }
         if pool.spec().kind == oclgrind::KIND.name && self.audits {
             self.audit()?;
         }
         Ok(answer.output.filter(|_| self.attempt.outcome == Outcome::Accepted))
+    }
+
+    /// Why the kernel is only to be compiled for a GPU that would otherwise run it.
+    fn objection(&self, gpu: &Gpu) -> Result<Option<&'static str>, Error> {
+        if self.warmth == Warmth::Probe {
+            return Ok(None);
+        }
+        if self.lab.gpus.is_budget_spent() {
+            return Ok(Some("the device has been lost as often as this work may lose it"));
+        }
+        gpu.check_health(|| self.probe())?;
+        Ok(gpu.objection(&self.job.case.source))
+    }
+
+    /// Whether the route runs the simplest program. A wrong value would still show a working device.
+    fn probe(&self) -> Result<bool, Error> {
+        let route = &self.attempt.route;
+        let config = Config::new(self.case.language, self.lab.capabilities(route));
+        let case = generate(&[], &Config { profile: Some(Profile::Integer), ..config }).lower().case;
+        match Chain::new(self.lab, route, &case, Warmth::Probe, self.lab.options.deadlines).follow() {
+            Ok(attempt) => Ok(matches!(attempt.outcome, Outcome::Ran(_))),
+            Err(Error::Unusable { .. }) => Ok(false),
+            Err(error) => Err(error),
+        }
     }
 
     /// The reference vouches for a generated source, but not for what every compiler makes of it.
@@ -135,12 +172,9 @@ impl<'a> Chain<'a> {
     }
 
     /// Why a target is not to be given the case at all.
-    fn obstacle(&self, step: &Step, info: &TargetInfo, pool: &Pool) -> Option<String> {
+    fn obstacle(&self, step: &Step, info: &TargetInfo) -> Option<String> {
         if step.api.takes() != self.job.form() || !self.lab.takes(&step.target, step.api) {
             return Some(format!("it does not take {}", self.job.form()));
-        }
-        if pool.rest_left().is_some() {
-            return Some("the device was lost twice and is being rested".into());
         }
         let mut offered = info.capabilities.clone();
         if !step.is_ending() {
@@ -164,7 +198,9 @@ impl<'a> Chain<'a> {
             return Ok(());
         }
         self.job.options.clear();
-        let answer = self.ask(maker, (&self.lab.validator, 0), Warmth::Warm)?;
+        let Some(answer) = self.ask(maker, (&self.lab.validator, 0), None, Warmth::Warm)? else {
+            return Ok(());
+        };
         self.attempt.undefined.extend(answer.undefined);
         self.attempt.outcome = match answer.outcome {
             outcome @ (Outcome::Accepted | Outcome::InvalidSpirv { .. } | Outcome::Unsupported { .. }) => {
@@ -188,23 +224,27 @@ impl<'a> Chain<'a> {
         self.artifacts.push(artifact);
     }
 
-    /// Has one worker try the job, and records its log and its timings under `target`.
+    /// Has one worker try the job, and records its log and its timings under `target`. There is no
+    /// answer if the GPU was lost before the job's turn came.
     fn ask(
         &mut self,
         target: &TargetId,
         (pool, device): (&Pool, usize),
+        gpu: Option<&Gpu>,
         warmth: Warmth,
-    ) -> Result<Answer, Error> {
-        let options = self.lab.options.workers(self.deadlines);
+    ) -> Result<Option<Answer>, Error> {
+        let options = WorkerOptions { gpu, ..self.lab.options.workers(self.deadlines) };
         let tried = pool.attempt((target, device), &mut self.job, warmth, &options)?;
         let timing = |Spent { stage, wall, cpu }| Timing { target: target.clone(), stage, wall, cpu };
         self.attempt.timings.extend(tried.spent.into_iter().map(timing));
-        let answer = tried.answer.map_err(|refusal| match refusal {
-            Refusal::Broken(reason) => Error::Unusable { target: target.clone(), reason },
-            Refusal::Misfit { key, problem } => Error::Misfit { key, problem },
-        })?;
+        let answer = match tried.answer {
+            Ok(answer) => answer,
+            Err(Refusal::Withdrawn) => return Ok(None),
+            Err(Refusal::Broken(reason)) => return Err(Error::Unusable { target: target.clone(), reason }),
+            Err(Refusal::Misfit { key, problem }) => return Err(Error::Misfit { key, problem }),
+        };
         self.record(&answer, &tried.printed);
-        Ok(answer)
+        Ok(Some(answer))
     }
 
     /// What a kernel prints as it runs is no diagnostic, however much it looks like one.
@@ -222,12 +262,12 @@ impl<'a> Chain<'a> {
 }
 
 fn lacks(offered: &Capabilities, launch: &Launch) -> Option<String> {
-    let versions = [("-cl-std=CL2.0", Feature::OpenclC2), ("-cl-std=CL3.0", Feature::OpenclC3)];
-    let asked = |option| launch.options.split_whitespace().any(|word| word == option);
-    if let Some((option, _)) =
-        versions.into_iter().find(|&(option, feature)| asked(option) && !offered.has(feature))
+    if let Some(version) = opencl::version_asked(&launch.options)
+        && [("2.", Feature::OpenclC2), ("3.", Feature::OpenclC3)]
+            .into_iter()
+            .any(|(major, feature)| version.starts_with(major) && !offered.has(feature))
     {
-        return Some(option.into());
+        return Some(format!("-cl-std=CL{version}"));
     }
     if launch.spirv > offered.spirv && offered.spirv.is_some() {
         return Some(format!("SPIR-V {}", serde_json::json!(launch.spirv).as_str().unwrap_or_default()));

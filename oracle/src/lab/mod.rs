@@ -2,6 +2,7 @@
 
 mod audit;
 mod chain;
+mod gpus;
 mod options;
 mod routes;
 mod select;
@@ -20,6 +21,8 @@ use warpsmith_targets::{Pool, Warmth};
 
 pub(crate) use self::audit::Audit;
 use self::chain::Chain;
+use self::gpus::Gpus;
+pub use self::gpus::Loss;
 pub use self::options::LabOptions;
 use crate::attempt::Trace;
 use crate::{Api, Attempt, Error, Route, TargetId, TargetInfo};
@@ -34,6 +37,7 @@ pub struct Lab {
     validator: Pool,
     auditors: Vec<Pool>,
     missing: Vec<Missing>,
+    gpus: Gpus,
 }
 
 impl Lab {
@@ -56,7 +60,8 @@ impl Lab {
         let unused = pools.iter().enumerate().filter(|(at, _)| locations.iter().all(|it| it.pool != *at));
         unused.for_each(|(_, pool)| pool.empty());
         let (validator, auditors) = (Pool::new(validator::spec()), audit::auditors(&pools));
-        Ok(Lab { options, targets, locations, pools, validator, auditors, missing })
+        let gpus = Gpus::among(&targets);
+        Ok(Lab { options, targets, locations, pools, validator, auditors, missing, gpus })
     }
 
     pub fn options(&self) -> &LabOptions {
@@ -79,11 +84,6 @@ impl Lab {
 
     pub fn is_hardware(&self, id: &TargetId) -> bool {
         self.info(id).is_some_and(|info| info.hardware)
-    }
-
-    /// How much longer a target is given no case, after its driver has lost a GPU twice.
-    pub fn rest_left(&self, id: &TargetId) -> Option<Duration> {
-        self.locate(id).ok()?.1.rest_left()
     }
 
     /// The known drivers that are not here, and those that are here and cannot be used.

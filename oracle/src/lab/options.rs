@@ -59,6 +59,6 @@ impl LabOptions {
 
     pub(super) fn workers(&self, deadlines: Deadlines) -> WorkerOptions<'_> {
         let limits = Limits { deadlines, memory: self.memory_cap, stop: &self.stop };
-        WorkerOptions { program: self.worker_program.as_deref(), limits, idle: self.idle_workers }
+        WorkerOptions { program: self.worker_program.as_deref(), limits, idle: self.idle_workers, gpu: None }
     }
 }

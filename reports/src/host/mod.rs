@@ -6,6 +6,7 @@ mod module;
 
 use itertools::Itertools;
 use warpsmith_gen::Case;
+use warpsmith_gen::case::Origin;
 use warpsmith_oracle::TargetInfo;
 
 pub use data::arg_name;
@@ -120,8 +121,12 @@ impl Host<'_> {
             [target.id.family().split('-').next().unwrap_or_default(), &target.device, &target.version]
         });
         fields.push(format!(".culprit = {{{}}}", culprit.map(c_string).join(", ")));
-        let flags =
-            [("may_refuse", self.may_refuse), ("safe_on_gpu", self.safe_on_gpu), ("bundle", self.bundle)];
+        let flags = [
+            ("may_refuse", self.may_refuse),
+            ("safe_on_gpu", self.safe_on_gpu),
+            ("may_stray", self.case.origin == Origin::User),
+            ("bundle", self.bundle),
+        ];
         fields.extend(flags.iter().filter(|(_, set)| *set).map(|(name, _)| format!(".{name} = 1")));
         fields.push(format!(".seconds = {}", self.seconds));
         format!("static const struct test test = {{\n    {}}};\n", fields.join(",\n    "))

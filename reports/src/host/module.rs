@@ -64,7 +64,7 @@ impl<'a> Module<'a> {
     }
 
     pub fn features(&self) -> impl Iterator<Item = &'static Feature> {
-        capabilities::features(|capability| self.has(capability))
+        capabilities::features(&self.interface)
     }
 
     /// Cooperative matrices need full subgroups, which only SPIR-V 1.6 gives unasked.

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 use warpsmith_gen::Scalar;
-use warpsmith_gen::case::{Buffer, Expected, Field, Mismatch};
+use warpsmith_gen::case::{Buffer, Expected, Field, Mismatch, Origin};
+use warpsmith_oracle::Api;
 use warpsmith_oracle::target::spirv::{self, BindingKind};
 
 use super::subject::{Culprit, Subject};
@@ -24,6 +25,13 @@ pub fn script(subject: &Subject) -> Option<Vec<u8>> {
     }
     let mut lines = vec!["#!amber".into(), format!("# {}\n", one_line(&subject.finding.title()))];
     lines.extend(requirements(&module)?);
+    // Drivers compile differently under it, and the lab has it on for these.
+    let is_gpu = subject
+        .info(subject.finding.route().last())
+        .is_some_and(|info| info.hardware || info.api == Api::Vulkan && !info.runs);
+    if is_gpu || subject.case.origin == Origin::User {
+        lines.push("DEVICE_FEATURE robustBufferAccess".into());
+    }
     lines.extend(
         unnamed(&module).map(|feature| format!("# This also needs {feature}, which Amber cannot ask for.")),
     );

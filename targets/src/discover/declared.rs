@@ -50,6 +50,8 @@ struct Entry {
     command: Option<Vec<String>>,
     #[serde(default)]
     fault: bool,
+    #[serde(default)]
+    hardware: bool,
     features: Option<BTreeSet<Feature>>,
     #[serde(default)]
     env: BTreeMap<String, String>,
@@ -85,7 +87,12 @@ fn parse(text: &str, folder: &Path) -> Result<Declared, String> {
     let candidates = file.target.into_iter().map(|entry| {
         let mut spec = entry.spec(folder).map_err(|problem| format!("target `{}`: {problem}", entry.name))?;
         spec.env.extend(entry.env);
-        Ok(Candidate { origin: entry.name.clone(), spec, name: Some(entry.name) })
+        Ok(Candidate {
+            origin: entry.name.clone(),
+            spec,
+            name: Some(entry.name),
+            is_hardware: entry.hardware,
+        })
     });
     Ok(Declared {
         discover: file.discover.unwrap_or(true),

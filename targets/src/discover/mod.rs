@@ -114,7 +114,7 @@ impl Found {
                 id: TargetId::new(names::id(description, candidate.name.as_deref())),
                 api: description.api,
                 runs: description.runs,
-                hardware: description.hardware,
+                hardware: description.hardware || candidate.is_hardware && description.runs,
                 device: description.device.clone(),
                 version: description.version.clone(),
                 host: places::host(),

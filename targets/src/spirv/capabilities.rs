@@ -4,10 +4,15 @@
 use ash::vk::{self, SubgroupFeatureFlags as Subgroup};
 use rspirv::spirv::Capability::{self, *};
 
+use super::Interface;
+use super::atomics::Memory;
+
 pub enum Need {
     Nothing,
     Subgroup(Subgroup),
     Feature(Feature),
+    /// Only if the module has such atomics on this memory.
+    Atomics(Memory, Feature),
 }
 
 /// A member of one of Vulkan's features structures.
@@ -40,15 +45,24 @@ pub(crate) fn needs(capability: Capability) -> impl Iterator<Item = &'static Nee
     ROWS.iter().filter(move |(those, _)| those.contains(&capability)).map(|(_, need)| need)
 }
 
-/// The features to enable for a module, given which capabilities it has.
-pub fn features(has: impl Fn(Capability) -> bool) -> impl Iterator<Item = &'static Feature> {
-    ROWS.iter().filter_map(move |(those, need)| match need {
-        Need::Feature(feature) if those.iter().any(|&capability| has(capability)) => Some(feature),
-        _ => None,
+/// The features to enable for a module.
+pub fn features(module: &Interface) -> impl Iterator<Item = &'static Feature> {
+    ROWS.iter().filter_map(move |(those, need)| {
+        let mut numbers = those.iter().map(|&capability| capability as u32);
+        match need {
+            Need::Feature(feature) => numbers.any(|it| module.capabilities.contains(&it)).then_some(feature),
+            Need::Atomics(memory, feature) => {
+                numbers.any(|it| module.atomics.contains(&(it, *memory))).then_some(feature)
+            }
+            Need::Nothing | Need::Subgroup(_) => None,
+        }
     })
 }
 
 macro_rules! feature {
+    ($memory:ident: $structure:ident.$field:ident, $member:literal) => {
+        Need::Atomics(Memory::$memory, Feature { member: $member, amber: None, read: |device| device.$structure.$field })
+    };
     ($structure:ident.$field:ident, $member:literal) => {
         feature!(@ $structure.$field, $member, None)
     };
@@ -74,8 +88,8 @@ static ROWS: &[(&[Capability], Need)] = &[
     (&[Float64], feature!(core.shader_float64, "core.features.shaderFloat64", "shaderFloat64", "")),
     (&[Int64], feature!(core.shader_int64, "core.features.shaderInt64", "shaderInt64", "")),
     (&[Int16], feature!(core.shader_int16, "core.features.shaderInt16", "shaderInt16", "")),
-    (&[Int64Atomics], feature!(v12.shader_buffer_int64_atomics, "v12.shaderBufferInt64Atomics")),
-    (&[Int64Atomics], feature!(v12.shader_shared_int64_atomics, "v12.shaderSharedInt64Atomics")),
+    (&[Int64Atomics], feature!(Buffer: v12.shader_buffer_int64_atomics, "v12.shaderBufferInt64Atomics")),
+    (&[Int64Atomics], feature!(Shared: v12.shader_shared_int64_atomics, "v12.shaderSharedInt64Atomics")),
     (&[StorageBufferArrayDynamicIndexing], feature!(core.shader_storage_buffer_array_dynamic_indexing, "core.features.shaderStorageBufferArrayDynamicIndexing", "shaderStorageBufferArrayDynamicIndexing", "")),
     (&[Float16], feature!(v12.shader_float16, "v12.shaderFloat16", "Float16Int8Features.shaderFloat16", FLOAT16_INT8)),
     (&[Int8], feature!(v12.shader_int8, "v12.shaderInt8", "Float16Int8Features.shaderInt8", FLOAT16_INT8)),
@@ -91,8 +105,8 @@ static ROWS: &[(&[Capability], Need)] = &[
     (&[VulkanMemoryModelDeviceScope], feature!(v12.vulkan_memory_model_device_scope, "v12.vulkanMemoryModelDeviceScope", "VulkanMemoryModelFeatures.vulkanMemoryModelDeviceScope", MEMORY_MODEL)),
     (&[PhysicalStorageBufferAddresses], feature!(v12.buffer_device_address, "v12.bufferDeviceAddress", "BufferDeviceAddressFeatures.bufferDeviceAddress", "VK_KHR_buffer_device_address")),
     (&[DotProduct, DotProductInputAll, DotProductInput4x8Bit, DotProductInput4x8BitPacked], feature!(v13.shader_integer_dot_product, "v13.shaderIntegerDotProduct")),
-    (&[AtomicFloat32AddEXT], feature!(atomic.shader_buffer_float32_atomic_add, "atomic.shaderBufferFloat32AtomicAdd")),
-    (&[AtomicFloat32AddEXT], feature!(atomic.shader_shared_float32_atomic_add, "atomic.shaderSharedFloat32AtomicAdd")),
+    (&[AtomicFloat32AddEXT], feature!(Buffer: atomic.shader_buffer_float32_atomic_add, "atomic.shaderBufferFloat32AtomicAdd")),
+    (&[AtomicFloat32AddEXT], feature!(Shared: atomic.shader_shared_float32_atomic_add, "atomic.shaderSharedFloat32AtomicAdd")),
     (&[CooperativeMatrixKHR], feature!(matrix.cooperative_matrix, "matrix.cooperativeMatrix", "CooperativeMatrixFeaturesKHR.cooperativeMatrix", "VK_KHR_cooperative_matrix")),
     (&[StorageImageExtendedFormats], feature!(core.shader_storage_image_extended_formats, "core.features.shaderStorageImageExtendedFormats", "shaderStorageImageExtendedFormats", "")),
     (&[StorageImageReadWithoutFormat], feature!(core.shader_storage_image_read_without_format, "core.features.shaderStorageImageReadWithoutFormat", "shaderStorageImageReadWithoutFormat", "")),

@@ -8,6 +8,7 @@ use rspirv::spirv::{
 use warpsmith_gen::case::Constant;
 use warpsmith_gen::{MatrixShape, Scalar};
 
+use super::atomics::{self, Memory};
 use super::definitions::Definitions;
 use super::{Instruction, instructions};
 
@@ -34,6 +35,8 @@ pub struct Interface {
     pub(crate) matrices: BTreeSet<Matrix>,
     /// The shape of each `coopMatMulAdd`, with the signedness that its operands give.
     pub(crate) products: BTreeSet<MatrixShape>,
+    /// Each optional capability for atomics, with the memory that it is used on.
+    pub(crate) atomics: BTreeSet<(u32, Memory)>,
     /// What is there but could not be worked out, and so cannot be held against a device's limits.
     pub(crate) unknown: Option<&'static str>,
 }
@@ -94,6 +97,12 @@ impl Interface {
             reader.read(instruction);
         }
         let mut interface = reader.interface;
+        if [Capability::Int64Atomics, Capability::AtomicFloat32AddEXT]
+            .iter()
+            .any(|&it| interface.capabilities.contains(&(it as u32)))
+        {
+            interface.atomics = atomics::uses(module, &reader.known);
+        }
         interface.bindings.sort_by_key(|binding| (binding.set, binding.binding));
         interface.bindings.dedup_by_key(|binding| (binding.set, binding.binding));
         interface

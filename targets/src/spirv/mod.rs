@@ -1,5 +1,6 @@
 //! SPIR-V modules: checking them, printing them, and reading what they ask of a driver.
 
+mod atomics;
 pub mod capabilities;
 mod definitions;
 mod evidence;

@@ -16,7 +16,7 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use tempfile::TempDir;
 
-use super::protocol::{Event, Inbox, Request};
+use super::protocol::{Event, Go, Inbox, Request};
 use super::watch::{Ending, Spent, Watch};
 use super::{SUBCOMMAND, orphans, usage};
 use crate::kind::Spec;
@@ -118,10 +118,23 @@ impl Worker {
         job: &Job,
         first: Stage,
         limits: &Limits,
+        mut await_turn: impl FnMut() -> io::Result<bool>,
     ) -> Result<Done, Error> {
         self.jobs += 1;
-        let watched = Watch::new(self, first, limits).exchange(&Request::new(device, job))?;
+        let mut watched = Watch::new(self, first, limits).exchange(&Request::new(device, job))?;
+        let mut refusal = Refusal::Withdrawn;
+        if let Ending::Said(Event::AwaitsTurn) = watched.ending {
+            // No deadline counts the wait.
+            match await_turn() {
+                Ok(true) => watched = watched.and(Watch::new(self, Stage::Run, limits).exchange(&Go)?),
+                Ok(false) => {}
+                Err(error) => {
+                    refusal = Refusal::Broken(format!("its GPU's lock file cannot be used: {error}"))
+                }
+            }
+        }
         let answer = match watched.ending {
+            Ending::Said(Event::AwaitsTurn) => Err(refusal),
             Ending::Said(Event::Finished(answer)) => answer.map(Answer::from),
             Ending::Said(_) => Err(Refusal::Broken("its worker spoke out of turn".into())),
             Ending::Died(outcome) => Ok(Answer::new(outcome, "")),
@@ -139,8 +152,8 @@ impl Worker {
         self.jobs
     }
 
-    pub fn age(&self) -> Duration {
-        self.born.elapsed()
+    pub fn born(&self) -> Instant {
+        self.born
     }
 
     /// Its resident bytes, or `None` if it has died.
@@ -150,7 +163,7 @@ impl Worker {
     }
 
     /// Kills it with all its children, and says how it ended, which may have been earlier.
-    pub(super) fn end(&mut self) -> Option<ExitStatus> {
+    pub fn end(&mut self) -> Option<ExitStatus> {
         if self.status.is_none() {
             // The group's id cannot be reused before its leader has been waited for.
             let group = Pid::from_raw(self.child.id() as i32);

@@ -33,8 +33,13 @@ pub struct Report {
 pub enum Event {
     Opened(Result<Vec<Description>, String>),
     Entered(Stage),
+    /// It is ready to launch, and waits for [`Go`].
+    AwaitsTurn,
     Finished(Result<Packed, Refusal>),
 }
+
+#[derive(Serialize, Deserialize)]
+pub struct Go;
 
 /// An answer whose buffers travel as blocks rather than byte by byte.
 #[derive(Serialize, Deserialize)]
@@ -64,6 +69,7 @@ impl From<Packed> for Answer {
 pub struct Request {
     pub device: usize,
     run: bool,
+    in_turn: bool,
     own_options: Vec<String>,
     input: Option<Artifact>,
     slots: Vec<Slot>,
@@ -95,11 +101,13 @@ enum Element {
 
 impl Request {
     pub fn new(device: usize, job: &Job) -> Request {
-        let Job { case: Case { language, source, launch, origin }, run, options, input, slots } = job;
+        let Job { case: Case { language, source, launch, origin }, run, in_turn, options, input, slots } =
+            job;
         let Requirements { features, subgroup_size, matrix_shapes } = launch.requires.clone();
         Request {
             device,
             run: *run,
+            in_turn: *in_turn,
             own_options: options.clone(),
             input: input.clone(),
             slots: slots.clone(),
@@ -135,7 +143,14 @@ impl Request {
         };
         let source = self.source.into_vec().into();
         let case = Case { language: self.language, source, launch, origin: self.origin };
-        Job { case, run: self.run, options: self.own_options, input: self.input, slots: self.slots }
+        Job {
+            case,
+            run: self.run,
+            in_turn: self.in_turn,
+            options: self.own_options,
+            input: self.input,
+            slots: self.slots,
+        }
     }
 }
 

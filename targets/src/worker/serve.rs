@@ -14,10 +14,10 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::{dup2_stdin, getpid};
 
 use super::process::SCRATCH;
-use super::protocol::{self, Event, Inbox, Packed, Report, Request};
+use super::protocol::{self, Event, Go, Inbox, Packed, Report, Request};
 use super::{orphans, trap};
 use crate::kind::Spec;
-use crate::{Refusal, clock, kinds};
+use crate::{Refusal, Stage, clock, kinds};
 
 /// Serves the lab that started this process, and returns only if that fails.
 pub fn serve() -> io::Result<()> {
@@ -67,13 +67,24 @@ fn answer_requests(socket: &UnixStream) -> io::Result<()> {
     let mut targets = opened.unwrap_or_default();
     loop {
         let request: Request = inbox.receive(socket)?;
+        let (device, job) = (request.device, request.into_job());
+        let mut needs_turn = job.in_turn;
         let mut enter = |stage| {
             trap::cover_new_threads();
+            if stage == Stage::Run
+                && std::mem::take(&mut needs_turn)
+                && report(Event::AwaitsTurn).and_then(|()| inbox.receive::<Go>(socket)).is_err()
+            {
+                // The lab has gone, and nothing may run out of turn.
+                loop {
+                    thread::park();
+                }
+            }
             // If the lab has gone, the watcher ends this process.
             let _ = report(Event::Entered(stage));
         };
-        let answer = match targets.get_mut(request.device) {
-            Some(target) => target.attempt(&request.into_job(), &mut enter),
+        let answer = match targets.get_mut(device) {
+            Some(target) => target.attempt(&job, &mut enter),
             None => Err(Refusal::Broken("the device has gone".into())),
         };
         // SAFETY: a null stream asks for all open streams to be flushed. What the driver printed

@@ -42,6 +42,14 @@ pub struct Watched {
     pub spent: Vec<Spent>,
 }
 
+impl Watched {
+    /// Joins the two halves of a job that waited for its turn.
+    pub fn and(mut self, rest: Watched) -> Watched {
+        self.spent.extend(rest.spent);
+        Watched { ending: rest.ending, printed: self.printed + &rest.printed, spent: self.spent }
+    }
+}
+
 pub struct Watch<'a> {
     worker: &'a mut Worker,
     limits: &'a Limits<'a>,

@@ -1,9 +1,11 @@
 //! A target that misbehaves on request, to test the lab itself. It accepts every case, unless the
 //! source holds a word such as `fault_abort`, or the variable `FAULT` does.
 
+use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::hint::black_box;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::time::Duration;
 use std::{env, process, thread};
 
@@ -17,7 +19,7 @@ use crate::{Api, Outcome, Refusal, Stage};
 
 pub static KIND: Kind = Kind::new("fault", |_| Ok(vec![Box::new(Fault)]));
 
-const FAULTS: [(&str, fn()); 9] = [
+const FAULTS: [(&str, fn()); 11] = [
     ("fault_abort", || process::abort()),
     ("fault_flaky", abort_half_the_time),
     ("fault_exit", || process::exit(3)),
@@ -27,6 +29,8 @@ const FAULTS: [(&str, fn()); 9] = [
     ("fault_sleep", || thread::sleep(Duration::MAX)),
     ("fault_garbage", print_garbage),
     ("fault_memory", exhaust_memory),
+    ("fault_occupy", occupy_the_device),
+    ("fault_wedge", abort_while_wedged),
 ];
 
 struct Fault;
@@ -43,12 +47,16 @@ impl Target for Fault {
 
     /// A case that it is asked to run comes back with its buffers unchanged.
     fn attempt(&mut self, job: &Job, enter: &mut dyn FnMut(Stage)) -> Result<Answer, Refusal> {
-        enter(if job.run { Stage::Run } else { Stage::Build });
         let always = env::var("FAULT").unwrap_or_default();
-        for (_, inject) in
-            FAULTS.iter().filter(|(word, _)| always == *word || job.case.source.contains_str(word))
-        {
-            inject();
+        let is_asked = |word: &str| always == word || job.case.source.contains_str(word);
+        if is_asked("fault_slow_launch") {
+            enter(Stage::Link);
+            spin();
+        }
+        enter(if job.run { Stage::Run } else { Stage::Build });
+        // On a GPU, the faults are the kernel's and not the compiler's.
+        if job.run || !self.describe().hardware {
+            FAULTS.iter().filter(|(word, _)| is_asked(word)).for_each(|(_, inject)| inject());
         }
         let unchanged =
             job.case.launch.args.iter().map(|arg| arg.buffer().map_or(Vec::new(), |it| it.bytes.clone()));
@@ -68,6 +76,26 @@ fn overflow_on_another_thread() {
         if black_box(true) { black_box(descend(depth + 1)) } else { depth }
     }
     let _ = thread::spawn(|| descend(0)).join();
+}
+
+/// The file that `FAULT_DEVICE` names stands for the state of a device.
+fn device() -> PathBuf {
+    env::var_os("FAULT_DEVICE").unwrap_or_default().into()
+}
+
+/// Holds the device for a second, and dies if another kernel has it.
+fn occupy_the_device() {
+    if File::create_new(device()).is_err() {
+        process::abort();
+    }
+    thread::sleep(Duration::from_secs(1));
+    let _ = fs::remove_file(device());
+}
+
+fn abort_while_wedged() {
+    if device().exists() {
+        process::abort();
+    }
 }
 
 fn spin() {

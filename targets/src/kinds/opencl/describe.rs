@@ -8,6 +8,7 @@ use opencl3::device::{CL_DEVICE_TYPE_CPU, CL_FP_DENORM, CL_FP_INF_NAN, CL_FP_ROU
 use opencl3::platform::Platform;
 use warpsmith_gen::{Capabilities, Feature};
 
+use super::versions::Versions;
 use crate::Api;
 use crate::target::{Description, short_version, slug};
 
@@ -63,15 +64,11 @@ fn features(device: &Device) -> Result<BTreeSet<Feature>> {
     let full = device.profile()? == "FULL_PROFILE";
     let (single, ieee) = (device.single_fp_config()?, CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST);
     let half = if has("cl_khr_fp16") { device.half_fp_config().unwrap_or(0) } else { 0 };
-    // From OpenCL 3.0 on, a device lists its versions of the language; before, it names the last.
-    let listed = device.opencl_c_all_versions().unwrap_or_default();
-    let newest = short_version(&device.opencl_c_version()?).unwrap_or_default();
-    let takes = |major: u32| {
-        listed.iter().any(|entry| entry.version >> 22 == major) || newest.starts_with(&format!("{major}."))
-    };
+    let versions = Versions::of(device);
     let optional = device.opencl_c_features().unwrap_or_default();
-    let generic =
-        optional.iter().any(|feature| feature.name.starts_with(b"__opencl_c_generic_address_space\0"));
+    let offers = |name: &[u8]| optional.iter().any(|feature| feature.name.starts_with(name));
+    let generic = offers(b"__opencl_c_generic_address_space\0");
+    let subgroups = has("cl_khr_subgroups") || offers(b"__opencl_c_subgroups\0");
     let features = [
         (Feature::Int8, true),
         (Feature::Int16, true),
@@ -83,12 +80,12 @@ fn features(device: &Device) -> Result<BTreeSet<Feature>> {
         (Feature::FloatDenormals, single & CL_FP_DENORM != 0),
         (Feature::HalfIeee, half & ieee == ieee),
         (Feature::FloatIeee, single & ieee == ieee),
-        (Feature::OpenclC2, takes(2)),
-        (Feature::OpenclC3, takes(3)),
-        (Feature::GenericAddressSpace, generic || takes(2)),
-        (Feature::SubgroupBasic, has("cl_khr_subgroups")),
-        (Feature::SubgroupVote, has("cl_khr_subgroups")),
-        (Feature::SubgroupArithmetic, has("cl_khr_subgroups")),
+        (Feature::OpenclC2, versions.takes("2.0")),
+        (Feature::OpenclC3, versions.takes("3.0")),
+        (Feature::GenericAddressSpace, generic || versions.takes("2.0")),
+        (Feature::SubgroupBasic, subgroups),
+        (Feature::SubgroupVote, subgroups),
+        (Feature::SubgroupArithmetic, subgroups),
         (Feature::SubgroupBallot, has("cl_khr_subgroup_ballot")),
         (Feature::SubgroupShuffle, has("cl_khr_subgroup_shuffle")),
     ];

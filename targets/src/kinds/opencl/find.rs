@@ -13,7 +13,7 @@ const VENDORS: &str = "etc/OpenCL/vendors";
 /// NVIDIA's driver has no `.icd` file in a container, which is given the device and the libraries alone.
 const NVIDIA: (&str, &str) = ("/dev/nvidiactl", "libnvidia-opencl.so.1");
 
-/// The libraries that the system and `drivers install` have registered.
+/// The libraries that the system, the loader's variables and `drivers install` have registered.
 pub fn libraries(places: &Places) -> Vec<String> {
     let roots = [Path::new("/")].into_iter().chain(places.prefixes.iter().map(PathBuf::as_path));
     let folders =
@@ -21,7 +21,9 @@ pub fn libraries(places: &Places) -> Vec<String> {
     let files =
         folders.flat_map(|folder| entries(&folder)).filter(|file| file.extension() == Some("icd".as_ref()));
     let nvidia = Path::new(NVIDIA.0).exists().then(|| NVIDIA.1.into());
-    files.filter_map(|file| library_in(&file)).chain(nvidia).unique().collect()
+    let named = env::var("OCL_ICD_FILENAMES").unwrap_or_default();
+    let named = named.split(':').filter(|library| !library.is_empty()).map(String::from);
+    files.filter_map(|file| library_in(&file)).chain(named).chain(nvidia).unique().collect()
 }
 
 /// The library that an `.icd` file names.

@@ -5,6 +5,7 @@ mod find;
 mod fit;
 mod launch;
 mod program;
+mod versions;
 mod working_folder;
 
 use std::ffi::{CStr, CString};
@@ -13,12 +14,17 @@ use std::{env, fs};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
-use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, ClError};
+use opencl3::error_codes::{
+    CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BINARY, CL_INVALID_BUILD_OPTIONS, CL_OUT_OF_HOST_MEMORY,
+    CL_OUT_OF_RESOURCES, ClError,
+};
 use opencl3::kernel::Kernel;
 use warpsmith_gen::case::Origin;
 
 pub use self::find::{candidate, libraries, library_in};
 use self::program::Program;
+use self::versions::Versions;
+pub use self::versions::asked as version_asked;
 use self::working_folder::InTemporaryFolder;
 use crate::gap::Gap;
 use crate::kind::{Candidate, INSTALL, Kind, Opened, Package, Recipe, Spec};
@@ -60,7 +66,15 @@ pub static KIND: Kind = Kind {
 
 fn find(places: &Places) -> Vec<Candidate> {
     let drivers = libraries(places).into_iter().filter(|library| !is_simulator(library));
-    drivers.map(|library| candidate(spec(&library))).collect()
+    let has_gpu = std::path::Path::new("/dev/dri").is_dir();
+    drivers.flat_map(|library| specs(&library, has_gpu)).map(candidate).collect()
+}
+
+/// `RUSTICL_ENABLE` replaces the list of rusticl's devices, so its GPUs need a worker without it.
+fn specs(library: &str, has_gpu: bool) -> Vec<Spec> {
+    let usual = spec(library);
+    let plain = (has_gpu && !usual.env.is_empty()).then(|| Spec::new(&KIND, &()).with_library(library));
+    [usual].into_iter().chain(plain).collect()
 }
 
 /// Oclgrind is a kind of its own.
@@ -72,7 +86,7 @@ pub fn is_simulator(library: &str) -> bool {
 pub fn spec(library: &str) -> Spec {
     let spec = Spec::new(&KIND, &()).with_library(library);
     if library.contains("Rusticl") && env::var_os("RUSTICL_ENABLE").is_none() {
-        // It offers no device unless asked to.
+        // It offers no CPU device unless asked to.
         spec.with_env("RUSTICL_ENABLE", "llvmpipe")
     } else {
         spec
@@ -82,6 +96,7 @@ pub fn spec(library: &str) -> Spec {
 struct Driver {
     device: Device,
     description: Description,
+    versions: Versions,
     /// Made on first use, since a worker is asked about one of its devices or none.
     session: Option<Session>,
 }
@@ -100,7 +115,12 @@ enum Stop {
 /// For `map_err`: the driver failed a call that it had no reason to fail.
 fn failed<E: Into<ClError>>(stage: Stage, call: &'static str) -> impl Fn(E) -> Stop {
     move |error| {
-        let cause = format!("{call} returned {}", error.into());
+        let error: ClError = error.into();
+        let cause = format!("{call} returned {error}");
+        // Any call may lack resources. Once a kernel runs, that is how NVIDIA's driver reports its fault.
+        if stage != Stage::Run && [CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY].contains(&error.0) {
+            return fit::unsupported(format!("it lacks resources: {cause}"));
+        }
         Stop::Ended(Outcome::Crashed { stage, cause, frames: Vec::new() })
     }
 }
@@ -129,7 +149,12 @@ pub fn open(spec: &Spec) -> Opened {
             }
             let description = describe::device(&platform, &device, file.clone())
                 .map_err(|error| format!("its device cannot be queried: {error}"))?;
-            drivers.push(Box::new(Driver { device, description, session: None }));
+            drivers.push(Box::new(Driver {
+                versions: Versions::of(&device),
+                device,
+                description,
+                session: None,
+            }));
         }
     }
     Ok(drivers)
@@ -151,6 +176,9 @@ impl Target for Driver {
     }
 
     fn attempt(&mut self, job: &Job, enter: &mut dyn FnMut(Stage)) -> Result<Answer, Refusal> {
+        if let Some(lacked) = self.versions.lacks(&job.case.launch, job.case.origin != Origin::User) {
+            return Ok(Answer::unsupported(format!("it lacks {lacked}")));
+        }
         let session = match &mut self.session {
             Some(session) => session,
             none => {
@@ -211,8 +239,7 @@ impl Session {
         }
         let kernel = link(&program, fit::entry(launch, &names)?, log)?;
         fit::check(&kernel, device, launch)?;
-        enter(Stage::Run);
-        launch::run(self, &kernel, launch).map(Outcome::Ran)
+        launch::run(self, &kernel, job, enter).map(Outcome::Ran)
     }
 
     fn build(&self, device: &Device, job: &Job, log: &mut String) -> Result<Program, Stop> {
@@ -226,21 +253,57 @@ impl Session {
         }
         let built = program.build(device, options.trim_end());
         *log = program.log(device);
-        match built {
-            Ok(()) => Ok(program),
-            Err(CL_BUILD_PROGRAM_FAILURE) => Err(Stop::Ended(Outcome::Rejected { stage })),
-            Err(CL_INVALID_BUILD_OPTIONS) => {
-                *log += "\nerror: invalid build options (CL_INVALID_BUILD_OPTIONS)\n";
-                Err(Stop::Ended(Outcome::Rejected { stage }))
-            }
-            Err(code) => Err(failed(stage, "clBuildProgram")(code)),
-        }
+        built.map(|()| program).map_err(|code| unbuilt(code, log))
     }
+}
+
+fn unbuilt(code: i32, log: &mut String) -> Stop {
+    let stage = Stage::Build;
+    match code {
+        CL_BUILD_PROGRAM_FAILURE => {}
+        // Intel's GPU driver refuses a source so.
+        CL_INVALID_BINARY if !log.trim().is_empty() => {}
+        CL_INVALID_BUILD_OPTIONS => *log += "\nerror: invalid build options (CL_INVALID_BUILD_OPTIONS)\n",
+        _ => return failed(stage, "clBuildProgram")(code),
+    }
+    Stop::Ended(Outcome::Rejected { stage })
 }
 
 fn link(program: &Program, name: &str, log: &mut String) -> Result<Kernel, Stop> {
     program.kernel(name).map_err(|code| {
+        if [CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY].contains(&code) {
+            return failed(Stage::Link, "clCreateKernel")(code);
+        }
         *log += &format!("\nerror: clCreateKernel returned {}\n", ClError(code));
         Stop::Ended(Outcome::Rejected { stage: Stage::Link })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_build_may_lack_resources_or_be_refused_as_an_invalid_binary() {
+        let outcome = |code, log: &str| match unbuilt(code, &mut log.into()) {
+            Stop::Ended(outcome) => outcome.name(),
+            Stop::Misfit { .. } => "misfit",
+        };
+        assert_eq!(outcome(CL_OUT_OF_RESOURCES, ""), "unsupported");
+        assert_eq!(outcome(CL_OUT_OF_HOST_MEMORY, ""), "unsupported");
+        assert_eq!(outcome(CL_INVALID_BINARY, "error: undefined reference"), "rejected");
+        assert_eq!(outcome(CL_INVALID_BINARY, ""), "crashed");
+    }
+
+    #[test]
+    fn enabling_rusticls_cpu_device_hides_no_gpu() {
+        let enabled = |has_gpu| -> Vec<_> {
+            specs("libRusticlOpenCL.so.1", has_gpu)
+                .iter()
+                .map(|it| it.env.contains_key("RUSTICL_ENABLE"))
+                .collect()
+        };
+        assert_eq!((enabled(false), enabled(true)), (vec![true], vec![true, false]));
+        assert_eq!(specs("libpocl.so.2", true).len(), 1);
+    }
 }

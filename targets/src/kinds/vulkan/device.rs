@@ -48,8 +48,7 @@ pub(super) struct Device {
 impl Device {
     pub fn new(physical: &Physical, bounds: Bounds) -> Result<Device, Failure> {
         let Physical { instance, handle, queue_family, known, .. } = physical;
-        let mut features = physical.features;
-        features.core.robust_buffer_access = (bounds == Bounds::Checked).into();
+        let mut features = physical.features.with_robust_access(bounds == Bounds::Checked);
         let mut chain = features.chain(*known);
         let extensions = [
             (known.matrix, khr::cooperative_matrix::NAME),

@@ -3,7 +3,7 @@
 use ash::vk;
 use rspirv::spirv::Capability;
 
-use crate::spirv::capabilities::{self, Need, Structures};
+use crate::spirv::capabilities::{self, Feature, Need, Structures};
 
 /// A device's features. Those of a version or extension that it lacks stay off.
 #[derive(Clone, Copy, Default)]
@@ -50,7 +50,7 @@ impl Features {
         chain
     }
 
-    /// Leaves out all that a compute shader has no use for, and what changes the code of every shader.
+    /// Leaves out all that a compute shader has no use for.
     pub fn used(&self) -> Features {
         Features {
             core: only!(self.core, PhysicalDeviceFeatures: shader_int16 shader_int64 shader_float64
@@ -67,22 +67,35 @@ impl Features {
                 vulkan_memory_model vulkan_memory_model_device_scope buffer_device_address),
             v13: only!(self.v13, PhysicalDeviceVulkan13Features: subgroup_size_control compute_full_subgroups
                 maintenance4 shader_zero_initialize_workgroup_memory shader_integer_dot_product),
-            matrix: only!(self.matrix, PhysicalDeviceCooperativeMatrixFeaturesKHR: cooperative_matrix),
+            matrix: only!(self.matrix, PhysicalDeviceCooperativeMatrixFeaturesKHR: cooperative_matrix
+                cooperative_matrix_robust_buffer_access),
             atomic_float: only!(self.atomic_float, PhysicalDeviceShaderAtomicFloatFeaturesEXT:
                 shader_buffer_float32_atomics shader_buffer_float32_atomic_add
                 shader_shared_float32_atomics shader_shared_float32_atomic_add),
         }
     }
 
+    /// `robustBufferAccess`, which every device has, does not cover the loads and stores of matrices.
+    pub fn with_robust_access(mut self, is_on: bool) -> Features {
+        self.core.robust_buffer_access = is_on.into();
+        self.matrix.cooperative_matrix_robust_buffer_access &= vk::Bool32::from(is_on);
+        self
+    }
+
+    pub fn has(&self, feature: &Feature) -> bool {
+        let Features { core, v11, v12, v13, matrix, atomic_float: atomic } = self;
+        feature.is_in(&Structures { core, v11, v12, v13, matrix, atomic })
+    }
+
     /// `subgroups` holds the operations that compute shaders have.
     pub fn allow(&self, capability: Capability, subgroups: vk::SubgroupFeatureFlags) -> bool {
-        let Features { core, v11, v12, v13, matrix, atomic_float: atomic } = self;
         let mut needs = capabilities::needs(capability).peekable();
         needs.peek().is_some()
             && needs.all(|need| match need {
-                Need::Nothing => true,
+                // Which of the atomics is needed depends on the module.
+                Need::Nothing | Need::Atomics(..) => true,
                 Need::Subgroup(operations) => subgroups.contains(*operations),
-                Need::Feature(feature) => feature.is_in(&Structures { core, v11, v12, v13, matrix, atomic }),
+                Need::Feature(feature) => self.has(feature),
             })
     }
 }
@@ -102,5 +115,22 @@ impl Known {
             "EXT_shader_atomic_float_add" => self.atomic_float,
             _ => false,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn robust_access_covers_matrices_where_the_device_can() {
+        let mut able = Features::default();
+        able.matrix.cooperative_matrix_robust_buffer_access = vk::TRUE;
+        let enabled = |device: Features, is_on| {
+            let Features { core, matrix, .. } = device.used().with_robust_access(is_on);
+            [core.robust_buffer_access, matrix.cooperative_matrix_robust_buffer_access]
+        };
+        assert_eq!([enabled(able, true), enabled(able, false)], [[1, 1], [0, 0]]);
+        assert_eq!(enabled(Features::default(), true), [1, 0]);
     }
 }

@@ -137,7 +137,7 @@ impl Target for Driver {
             stage = next;
             enter(next);
         });
-        Ok(Answer::new(tried.unwrap_or_else(|failure| outcome_of(failure, stage)), ""))
+        Ok(Answer::new(tried.or_else(|failure| outcome_of(failure, stage))?, ""))
     }
 }
 
@@ -179,13 +179,17 @@ impl Driver {
 }
 
 /// A driver may refuse a valid module only for want of memory, so any other error, a lost device
-/// among them, is a failure of its own.
-fn outcome_of(failure: Failure, stage: Stage) -> Outcome {
-    let out_of_memory = [vk::Result::ERROR_OUT_OF_DEVICE_MEMORY, vk::Result::ERROR_OUT_OF_HOST_MEMORY];
-    if failure.call == "vkAllocateMemory" && out_of_memory.contains(&failure.result) {
-        return Outcome::Unsupported { reason: "has too little memory for the buffers".into() };
+/// among them, is a failure of its own. A device that cannot be made says nothing of any module: the
+/// GPU may be busy.
+fn outcome_of(failure: Failure, stage: Stage) -> Result<Outcome, Refusal> {
+    if stage == Stage::Start {
+        return Err(Refusal::Broken(format!("no device can be made: {failure}")));
     }
-    Outcome::Crashed { stage, cause: failure.to_string(), frames: Vec::new() }
+    let out_of_memory = [vk::Result::ERROR_OUT_OF_DEVICE_MEMORY, vk::Result::ERROR_OUT_OF_HOST_MEMORY];
+    if out_of_memory.contains(&failure.result) {
+        return Ok(Outcome::Unsupported { reason: format!("has too little memory ({failure})") });
+    }
+    Ok(Outcome::Crashed { stage, cause: failure.to_string(), frames: Vec::new() })
 }
 
 #[cfg(test)]
@@ -197,10 +201,12 @@ mod tests {
         let lost = Failure { call: "vkQueueWaitIdle", result: vk::Result::ERROR_DEVICE_LOST };
         let cause = "vkQueueWaitIdle: VK_ERROR_DEVICE_LOST".into();
         assert_eq!(
-            outcome_of(lost, Stage::Run),
+            outcome_of(lost, Stage::Run).unwrap(),
             Outcome::Crashed { stage: Stage::Run, cause, frames: Vec::new() }
         );
         let full = Failure { call: "vkAllocateMemory", result: vk::Result::ERROR_OUT_OF_DEVICE_MEMORY };
-        assert!(matches!(outcome_of(full, Stage::Run), Outcome::Unsupported { .. }));
+        assert!(matches!(outcome_of(full, Stage::Run), Ok(Outcome::Unsupported { .. })));
+        let busy = Failure { call: "vkCreateDevice", result: vk::Result::ERROR_TOO_MANY_OBJECTS };
+        assert!(matches!(outcome_of(busy, Stage::Start), Err(Refusal::Broken(_))));
     }
 }

@@ -59,6 +59,9 @@ fn language(device: &Physical, module: &Interface, words: &[u32]) -> Result<(), 
         let capability = Capability::from_u32(number).ok_or(format!("lacks capability {number}"))?;
         need(device.allows(capability), || format!("capability {capability:?}"))?;
     }
+    for feature in spirv::capabilities::features(module) {
+        need(device.features.has(feature), || feature.member.rsplit('.').next().unwrap_or_default().into())?;
+    }
     for extension in &module.extensions {
         need(device.known.takes(extension), || extension.clone())?;
     }

@@ -1,0 +1,159 @@
+//! A hardware GPU, which is someone's machine. One kernel at a time runs on it, so that a loss has
+//! one suspect, and it rests when it has been lost too often.
+
+use std::collections::HashSet;
+use std::fs::{File, OpenOptions};
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use nix::fcntl::{OFlag, open};
+use nix::sys::stat::Mode;
+use serde::{Deserialize, Serialize};
+
+use crate::target::slug;
+use crate::{Outcome, Stage, TargetInfo};
+
+/// A shared GPU that has been lost this often is left alone for a while.
+const MOST_LOSSES: u32 = 2;
+const LONG_REST: Duration = Duration::from_secs(600);
+/// After a failed probe. It doubles each time, up to the long rest.
+const FIRST_REST: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LossKind {
+    /// The driver reported a fault in the kernel's run, or died of it.
+    Context,
+    /// The kernel was started, and did not end.
+    Hang,
+}
+
+impl LossKind {
+    /// What an outcome means on a GPU. Compiling and waiting for a turn belong to earlier stages.
+    pub const fn of(outcome: &Outcome) -> Option<LossKind> {
+        match outcome {
+            Outcome::Crashed { stage: Stage::Run, .. } => Some(LossKind::Context),
+            Outcome::TimedOut { stage: Stage::Run } => Some(LossKind::Hang),
+            _ => None,
+        }
+    }
+
+    pub const fn describe(self) -> &'static str {
+        match self {
+            LossKind::Context => "the kernel lost its context",
+            LossKind::Hang => "the kernel hung",
+        }
+    }
+}
+
+/// The targets of one physical device share this, whatever their API.
+pub struct Gpu {
+    /// Locked for a turn, which also keeps other labs on this machine waiting.
+    lock: PathBuf,
+    state: Mutex<State>,
+    probing: Mutex<()>,
+    hasher: RandomState,
+}
+
+#[derive(Default)]
+struct State {
+    is_owned: bool,
+    losses: u32,
+    last_loss: Option<Instant>,
+    /// Hashes of the sources that lost it.
+    suspects: HashSet<u64>,
+    resting_until: Option<Instant>,
+    /// From the loss of an owned device until a probe passes: how many have failed.
+    failed_probes: Option<u32>,
+}
+
+/// The right to run one kernel.
+pub(crate) struct Turn(File);
+
+impl Drop for Turn {
+    /// Closing the file would not do, while a child that is being started holds a copy of it.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
+impl Gpu {
+    /// What tells a target's device from the machine's others.
+    pub fn key(info: &TargetInfo) -> String {
+        slug(info.device_uuid.as_deref().unwrap_or(info.id.as_str()))
+    }
+
+    pub fn new(key: &str) -> Gpu {
+        let lock = std::env::temp_dir().join(format!("warpsmith-gpu-{key}.lock"));
+        Gpu { lock, state: Mutex::default(), probing: Mutex::default(), hasher: RandomState::new() }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// From now on a loss is followed by a probe and not by a rest, and its kernel may run again.
+    pub fn own(&self) {
+        self.state().is_owned = true;
+    }
+
+    pub fn rest_left(&self) -> Option<Duration> {
+        self.state().resting_until?.checked_duration_since(Instant::now())
+    }
+
+    /// Why a kernel is not to run now.
+    pub fn objection(&self, source: &[u8]) -> Option<&'static str> {
+        if self.rest_left().is_some() {
+            return Some("the device was lost and is being rested");
+        }
+        let state = self.state();
+        let is_suspect = !state.suspects.is_empty() && state.suspects.contains(&self.hasher.hash_one(source));
+        is_suspect.then_some("the device was lost on this kernel, which is not run again")
+    }
+
+    /// Asks `probe` whether the device works, if that is in doubt. Other callers wait for the answer.
+    pub fn check_health<E>(&self, probe: impl FnOnce() -> Result<bool, E>) -> Result<(), E> {
+        let _alone = self.probing.lock().unwrap_or_else(PoisonError::into_inner);
+        let in_doubt = self.state().failed_probes;
+        let Some(failed) = in_doubt.filter(|_| self.rest_left().is_none()) else { return Ok(()) };
+        let works = probe()?;
+        let mut state = self.state();
+        state.failed_probes = (!works).then_some(failed + 1);
+        let rest = FIRST_REST.saturating_mul(2u32.saturating_pow(failed)).min(LONG_REST);
+        state.resting_until = (!works).then(|| Instant::now() + rest);
+        Ok(())
+    }
+
+    /// A loss may take every context on the device with it, so a worker from before is not trusted.
+    pub(crate) fn was_lost_since(&self, born: Instant) -> bool {
+        self.state().last_loss.is_some_and(|at| at >= born)
+    }
+
+    /// Waits until no other kernel runs. A worker gets no turn if the device was lost in its lifetime.
+    pub(crate) fn take_turn(&self, born: Instant, is_probe: bool) -> io::Result<Option<Turn>> {
+        // The file may be another user's, which can only be read.
+        let _ = OpenOptions::new().write(true).create_new(true).open(&self.lock);
+        let flags = OFlag::O_RDONLY | OFlag::O_CLOEXEC | OFlag::O_NOFOLLOW;
+        let turn = Turn(open(&self.lock, flags, Mode::empty())?.into());
+        turn.0.lock()?;
+        let is_healthy = is_probe || self.state().failed_probes.is_none();
+        Ok((is_healthy && !self.was_lost_since(born) && self.rest_left().is_none()).then_some(turn))
+    }
+
+    /// Within the turn, so that the next kernel cannot start before the loss is known.
+    pub(crate) fn note_loss(&self, _: &Turn, source: &[u8]) {
+        let (mut state, now) = (self.state(), Instant::now());
+        (state.losses, state.last_loss) = (state.losses + 1, Some(now));
+        if state.is_owned {
+            state.failed_probes.get_or_insert(0);
+            return;
+        }
+        state.suspects.insert(self.hasher.hash_one(source));
+        if state.losses.is_multiple_of(MOST_LOSSES) {
+            state.resting_until = Some(now + LONG_REST);
+        }
+    }
+}
