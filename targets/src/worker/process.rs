@@ -1,4 +1,4 @@
-//! The lab's handle on one worker process: how it is started, given a job, and ended.
+//! The lab's handle on one worker process: how it is started and ended.
 
 use std::env;
 use std::ffi::OsString;
@@ -16,12 +16,9 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use tempfile::TempDir;
 
-use super::protocol::{Event, Go, Inbox, Request};
-use super::watch::{Ending, Spent, Watch};
+use super::protocol::Inbox;
 use super::{SUBCOMMAND, orphans, usage};
 use crate::kind::Spec;
-use crate::target::{Answer, Description, Job};
-use crate::{Error, Limits, Outcome, Refusal, Stage};
 
 /// Names a worker's private folder.
 pub const SCRATCH: &str = "WARPSMITH_SCRATCH";
@@ -57,39 +54,12 @@ pub struct Worker {
     /// All the CPU time that it had used when last heard from.
     pub(super) cpu: Duration,
     status: Option<ExitStatus>,
-    jobs: u32,
+    pub(super) jobs: u32,
     born: Instant,
 }
 
-pub enum Start {
-    Ready(Worker, Vec<Description>),
-    Failed(String),
-}
-
-/// How a job went.
-pub struct Done {
-    pub answer: Result<Answer, Refusal>,
-    pub printed: String,
-    pub spent: Vec<Spent>,
-}
-
 impl Worker {
-    /// Starts `program`, or else this very executable, and has it load `spec`.
-    pub fn start(program: Option<&Path>, spec: &Spec, limits: &Limits) -> Result<(Start, Vec<Spent>), Error> {
-        let mut worker = Worker::spawn(program, spec).map_err(Error::Spawn)?;
-        let watched = Watch::new(&mut worker, Stage::Start, limits).exchange(spec)?;
-        let start = match watched.ending {
-            Ending::Said(Event::Opened(Ok(devices))) => Start::Ready(worker, devices),
-            Ending::Said(Event::Opened(Err(reason))) => Start::Failed(reason),
-            Ending::Died(Outcome::Crashed { cause, .. }) => {
-                Start::Failed(format!("it died on loading: {cause}"))
-            }
-            Ending::Died(_) | Ending::Said(_) => Start::Failed("it did not finish loading".into()),
-        };
-        Ok((start, watched.spent))
-    }
-
-    fn spawn(program: Option<&Path>, spec: &Spec) -> io::Result<Worker> {
+    pub(super) fn spawn(program: Option<&Path>, spec: &Spec) -> io::Result<Worker> {
         let scratch = TempDir::with_prefix("warpsmith-")?;
         let (socket, theirs) = UnixStream::pair()?;
         let (output, printed) = io::pipe()?;
@@ -110,36 +80,6 @@ impl Worker {
         let child = command.process_group(0).spawn()?;
         let (inbox, cpu) = Default::default();
         Ok(Worker { child, socket, inbox, output, scratch, cpu, status: None, jobs: 0, born: Instant::now() })
-    }
-
-    pub fn attempt(
-        &mut self,
-        device: usize,
-        job: &Job,
-        first: Stage,
-        limits: &Limits,
-        mut await_turn: impl FnMut() -> io::Result<bool>,
-    ) -> Result<Done, Error> {
-        self.jobs += 1;
-        let mut watched = Watch::new(self, first, limits).exchange(&Request::new(device, job))?;
-        let mut refusal = Refusal::Withdrawn;
-        if let Ending::Said(Event::AwaitsTurn) = watched.ending {
-            // No deadline counts the wait.
-            match await_turn() {
-                Ok(true) => watched = watched.and(Watch::new(self, Stage::Run, limits).exchange(&Go)?),
-                Ok(false) => {}
-                Err(error) => {
-                    refusal = Refusal::Broken(format!("its GPU's lock file cannot be used: {error}"))
-                }
-            }
-        }
-        let answer = match watched.ending {
-            Ending::Said(Event::AwaitsTurn) => Err(refusal),
-            Ending::Said(Event::Finished(answer)) => answer.map(Answer::from),
-            Ending::Said(_) => Err(Refusal::Broken("its worker spoke out of turn".into())),
-            Ending::Died(outcome) => Ok(Answer::new(outcome, "")),
-        };
-        Ok(Done { answer, printed: watched.printed, spent: watched.spent })
     }
 
     /// How the paths in its private folder start, which means nothing to the reader of a log.

@@ -1,34 +1,9 @@
 //! A logical device, and the objects that one case makes on it.
 
-use std::fmt;
-
-use ash::prelude::VkResult;
 use ash::{ext, khr, vk};
 
+use super::failure::{Failure, Named};
 use super::physical::Physical;
-
-/// A Vulkan call that failed.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Failure {
-    pub call: &'static str,
-    pub result: vk::Result,
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: VK_{:?}", self.call, self.result)
-    }
-}
-
-pub(super) trait Named<T> {
-    fn named(self, call: &'static str) -> Result<T, Failure>;
-}
-
-impl<T> Named<T> for VkResult<T> {
-    fn named(self, call: &'static str) -> Result<T, Failure> {
-        self.map_err(|result| Failure { call, result })
-    }
-}
 
 /// Whether `robustBufferAccess` is on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -5,7 +5,8 @@ use std::slice;
 use ash::{Device, vk};
 use warpsmith_gen::case::Arg;
 
-use super::device::{Failure, Named, Objects};
+use super::device::Objects;
+use super::failure::{Failure, Named};
 use super::pipeline::{Pipeline, descriptor_type};
 use crate::spirv::{self, Interface, Slot};
 use crate::target::Job;

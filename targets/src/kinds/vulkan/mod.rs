@@ -3,6 +3,7 @@
 
 mod device;
 mod dispatch;
+mod failure;
 mod features;
 mod find;
 mod identity;
@@ -18,8 +19,9 @@ use ash::{Entry, vk};
 use serde::{Deserialize, Serialize};
 use warpsmith_gen::case::Origin;
 
-use self::device::{Bounds, Device, Failure, Objects};
+use self::device::{Bounds, Device, Objects};
 use self::dispatch::Dispatch;
+use self::failure::Failure;
 use self::physical::Physical;
 use self::pipeline::Pipeline;
 use crate::gap::Gap;

@@ -7,7 +7,7 @@ use rspirv::spirv::Capability;
 use warpsmith_gen::capabilities::SpirvVersion;
 use warpsmith_gen::{Capabilities, Feature, MatrixShape, Scalar};
 
-use super::device::{Failure, Named};
+use super::failure::{Failure, Named};
 use super::features::{Features, Known};
 
 pub(super) struct Physical {

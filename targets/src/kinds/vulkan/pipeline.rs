@@ -6,7 +6,8 @@ use std::ffi::CString;
 use ash::{Device, vk};
 use warpsmith_gen::case::Constant;
 
-use super::device::{Failure, Named, Objects};
+use super::device::Objects;
+use super::failure::{Failure, Named};
 use super::support::Subgroups;
 use crate::spirv::{BindingKind, Interface};
 use crate::target::Job;
