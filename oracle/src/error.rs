@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use warpsmith_targets::Refusal;
+
 use crate::TargetId;
 
 #[derive(Debug, thiserror::Error)]
@@ -60,6 +62,15 @@ impl From<warpsmith_targets::Error> for Error {
 }
 
 impl Error {
+    pub(crate) fn refused(target: &TargetId, refusal: Refusal) -> Error {
+        let reason = match refusal {
+            Refusal::Misfit { key, problem } => return Error::Misfit { key, problem },
+            Refusal::Broken(reason) => reason,
+            Refusal::Withdrawn => "its GPU was lost".into(),
+        };
+        Error::Unusable { target: target.clone(), reason }
+    }
+
     /// For `map_err`, on an operation on `path`.
     pub(crate) fn file(path: &Path) -> impl FnOnce(io::Error) -> Error {
         move |error| Error::File { path: path.into(), error }

@@ -3,7 +3,6 @@
 
 use warpsmith_gen::case::Optimisation;
 use warpsmith_gen::{Capabilities, Case, Language};
-use warpsmith_targets::Refusal;
 use warpsmith_targets::kinds::front_end::{self, FrontEnd, Which};
 use warpsmith_targets::kinds::validator;
 use warpsmith_targets::target::{Job, Target};
@@ -31,10 +30,7 @@ impl InProcess {
     pub fn attempt(&self, case: &Case, optimisation: Optimisation) -> Result<Attempt, Error> {
         let mut job = Job { options: front_end::options_of(optimisation), ..Job::new(case.clone()) };
         job.case.launch.spirv = Some(front_end::spirv_version(case));
-        let built = self.front_end.build(&job).map_err(|refusal| match refusal {
-            Refusal::Misfit { key, problem } => Error::Misfit { key, problem },
-            Refusal::Broken(reason) => Error::Unusable { target: self.id.clone(), reason },
-        })?;
+        let built = self.front_end.build(&job).map_err(|refusal| Error::refused(&self.id, refusal))?;
         let mut attempt = Attempt {
             spirv: built.module(),
             log: built.log,

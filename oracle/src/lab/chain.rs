@@ -238,10 +238,8 @@ impl<'a> Chain<'a> {
         let timing = |Spent { stage, wall, cpu }| Timing { target: target.clone(), stage, wall, cpu };
         self.attempt.timings.extend(tried.spent.into_iter().map(timing));
         let answer = match tried.answer {
-            Ok(answer) => answer,
             Err(Refusal::Withdrawn) => return Ok(None),
-            Err(Refusal::Broken(reason)) => return Err(Error::Unusable { target: target.clone(), reason }),
-            Err(Refusal::Misfit { key, problem }) => return Err(Error::Misfit { key, problem }),
+            answer => answer.map_err(|refusal| Error::refused(target, refusal))?,
         };
         self.record(&answer, &tried.printed);
         Ok(Some(answer))
