@@ -28,7 +28,9 @@ impl Corpus {
     pub fn read(description: &Description) -> Result<Corpus, Error> {
         let mut corpus = Corpus::default();
         if let Some(folder) = &description.corpus {
-            for path in files(folder, ".cl or .comp file", |path| Language::of_path(path).is_some())? {
+            let endings = Language::ALL.iter().map(|language| format!(".{}", language.extension()));
+            let kind = format!("{} file", endings.collect::<Vec<_>>().join(" or "));
+            for path in files(folder, &kind, |path| Language::of_path(path).is_some())? {
                 corpus.kernels.push(case_file::read(&path)?);
             }
         }

@@ -40,7 +40,9 @@ pub enum Error {
     NoFinding(String),
     #[error("none of the targets suits the {0} profile; `warpsmith drivers` lists what each can do")]
     Unsuited(Profile),
-    #[error("none of the targets can be given a kernel: a Vulkan driver needs a GLSL front end")]
+    #[error(
+        "none of the targets can be given a kernel: a driver that takes no source needs a compiler before it, such as a GLSL front end"
+    )]
     NoRoute,
     #[error("--db must be a URL such as postgres://user@host/database, with any special character %-escaped")]
     DatabaseUrl,

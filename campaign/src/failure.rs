@@ -1,6 +1,7 @@
 //! A failure as it waits for triage. It is not the kernel that is kept, but what makes the kernel
 //! again: a seed, a config and a route.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -36,8 +37,12 @@ pub(crate) struct Recipe {
 pub(crate) enum Kernel {
     /// Generated or mutated from the seed's bytes.
     Random,
+    /// Drawn from the seed's bytes by a grammar, to be compiled and never run.
+    Sketch,
     /// Generated from an input of the fuzz corpus.
     Input(Input),
+    /// The sweep's kernel whose index is the seed, or some of its bodies.
+    Swept(Option<Range<usize>>),
     /// No seed would make it again: it comes of the user's corpus, or of a reduction.
     Whole(Box<Case>),
 }

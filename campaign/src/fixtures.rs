@@ -6,7 +6,7 @@ use std::time::Duration;
 use warpsmith_gen::case::Origin;
 use warpsmith_gen::{Capabilities, Case, Config, Construct, Language, Launch, Profile};
 use warpsmith_oracle::finding::{ReproRate, Signature};
-use warpsmith_oracle::{Api, Attempt, Finding, Outcome, Route, Stage, TargetId, TargetInfo, Verdict};
+use warpsmith_oracle::{Api, Attempt, Finding, Outcome, Route, Stage, Step, TargetId, TargetInfo, Verdict};
 
 use crate::failure::{Kernel, Recipe, StoredFailure};
 use crate::job::{Offer, TargetKey};
@@ -27,6 +27,16 @@ pub fn target(id: &str) -> TargetInfo {
     }
 }
 
+/// Targets written `id:api`, with `:runs` or `:hardware` after those that run kernels.
+pub fn described(targets: &str) -> Vec<TargetInfo> {
+    let one = |text: &str| {
+        let words: Vec<_> = text.split(':').collect();
+        let (runs, hardware) = (words.len() > 2, words.get(2) == Some(&"hardware"));
+        TargetInfo { api: words[1].to_owned().try_into().unwrap(), runs, hardware, ..target(words[0]) }
+    };
+    targets.split_whitespace().map(one).collect()
+}
+
 pub fn offer(id: &str) -> Offer {
     Offer::new(target(id), vec![Profile::Integer, Profile::Float, Profile::Mutants])
 }
@@ -36,7 +46,7 @@ pub fn key(id: &str) -> TargetKey {
 }
 
 pub fn route(id: &str) -> Route {
-    Route::OpenCl(TargetId::new(id))
+    Route::new(vec![Step::new(TargetId::new(id), Api::OpenCl)])
 }
 
 pub fn case() -> Case {

@@ -9,6 +9,7 @@ use warpsmith_oracle::finding::Signature;
 use warpsmith_oracle::{Route, TargetInfo};
 
 use crate::failure::Waiting;
+use crate::sweep::{Order, SweepOffer};
 
 /// Names one build of a target, which has a queue and a tally of its own. A driver that is
 /// upgraded within one version number keeps its id, but gets a new key.
@@ -41,6 +42,7 @@ pub(crate) struct Offer {
     pub profiles: Vec<Profile>,
     /// Those in which some route to it starts.
     pub languages: Vec<Language>,
+    pub sweep: Option<SweepOffer>,
 }
 
 /// Holds the number of the run, so that no id is given twice, whatever a killed run failed to save.
@@ -91,6 +93,8 @@ pub(crate) enum Source {
     Random,
     /// Each is an index into the fuzz corpus.
     FuzzCorpus,
+    /// Each is a position in the target's sweep.
+    Sweep(Order),
 }
 
 /// A finding's reduced case, to be tried on a target that has not seen it.
@@ -103,6 +107,10 @@ pub(crate) struct CrossCheck {
 }
 
 impl Batch {
+    pub fn is_sweep(&self) -> bool {
+        matches!(self.source, Source::Sweep(_))
+    }
+
     pub fn cases(&self) -> u64 {
         self.seeds.end.saturating_sub(self.seeds.start)
     }
@@ -120,7 +128,7 @@ impl Batch {
 
 impl Offer {
     pub fn new(target: TargetInfo, profiles: Vec<Profile>) -> Offer {
-        Offer { languages: vec![target.api.language()], target, profiles }
+        Offer { languages: vec![target.api.language()], target, profiles, sweep: None }
     }
 }
 

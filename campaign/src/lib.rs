@@ -35,10 +35,10 @@ mod runner;
 mod status;
 mod store;
 mod summary;
+mod sweep;
 mod tally;
 mod threads;
 mod tuning;
-mod usage;
 
 pub use description::Description;
 pub use error::Error;

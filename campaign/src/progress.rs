@@ -44,6 +44,8 @@ pub struct Progress {
     pub suspects: u64,
     /// Failures that wait for triage.
     pub waiting: u64,
+    /// The share of all the targets' sweeps that is done.
+    pub swept: Option<f64>,
     /// Machines at work, this one included.
     pub crews: usize,
     pub targets: Vec<TargetProgress>,
@@ -59,6 +61,8 @@ pub struct TargetProgress {
     pub compile: [Duration; 3],
     /// Whether any machine can work on it just now.
     pub ready: bool,
+    /// The share of its sweep that is done.
+    pub swept: Option<f64>,
 }
 
 impl Progress {
@@ -77,12 +81,14 @@ impl Progress {
                 .filter(|entry| entry.fault.culprits.contains(&target.info.id))
                 .count(),
             compile: target.tally.compile.percentiles(),
+            swept: target.swept(),
             ready: statuses.iter().any(|status| status.ready.contains(id)),
         });
         Progress {
             elapsed: records.totals.elapsed,
             remaining,
             waiting,
+            swept: records.swept(),
             cases: records.cases(),
             findings: records.findings.len(),
             suspects: records.targets.values().map(|target| target.tally.failures.suspect).sum(),

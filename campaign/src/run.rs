@@ -112,8 +112,8 @@ impl<'a> Run<'a> {
 }
 
 fn check_profile(lab: &Lab, description: &Description) -> Result<(), Error> {
-    let locals = LocalTarget::all(lab, &description.targets);
-    let suits = |profile| locals.iter().any(|local| local.offer().profiles.contains(&profile));
+    let locals = LocalTarget::all(lab);
+    let suits = |profile| locals.iter().any(|local| local.suits(profile));
     match description.profile {
         Some(profile) if !suits(profile) => Err(Error::Unsuited(profile)),
         _ if locals.is_empty() => Err(Error::NoRoute),

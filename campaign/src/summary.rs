@@ -42,6 +42,8 @@ pub(crate) fn write(dir: &Path, store: &Store, records: &Records) -> Result<(), 
         "lab_cpu_seconds": totals.usage.lab.as_secs_f64(),
         "reduction_cpu_seconds": reduction,
         "reduction_share": if cpu > 0.0 { reduction / cpu } else { 0.0 },
+        "lab_share": if cpu > 0.0 { totals.usage.lab.as_secs_f64() / cpu } else { 0.0 },
+        "swept": records.swept(),
         "peak_memory_bytes": totals.peak_memory,
         "status": status::of(dir, store)?,
         "runs": store.runs()?,
@@ -63,8 +65,10 @@ pub(crate) fn write(dir: &Path, store: &Store, records: &Records) -> Result<(), 
 fn counts(tally: &Tally, waiting: u64) -> Map<String, Value> {
     let mut failures = object(json!(tally.failures));
     failures.insert("untriaged".into(), waiting.into());
+    failures.insert("untriaged_share".into(), (waiting as f64 / tally.failures.seen.max(1) as f64).into());
     object(json!({
         "cases": tally.cases,
+        "sketches": tally.sketches,
         "bodies": tally.bodies,
         "outputs": tally.outputs,
         "outputs_checked": tally.outputs_checked,
@@ -93,6 +97,13 @@ fn of_target(records: &Records, key: &TargetKey, waiting: u64) -> Value {
         "library_hash": target.library_hash,
         "cpu_seconds": tally.cpu.as_secs_f64(),
         "at_work": records.at_work(key),
+        "swept": state.swept(),
+        "sweep": state.sweep.as_ref().map(|sweep| json!({
+            "kernels": sweep.offer.kernels,
+            "first_part": sweep.offer.first_part,
+            "done": sweep.done,
+            "unchecked_items": tally.unswept_items,
+        })),
         "rests": state.rests,
         "last_rest": state.last_rest,
         "latency": Map::from_iter(latencies.map(|(name, latency)| (name.into(), milliseconds(latency)))),

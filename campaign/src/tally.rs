@@ -18,6 +18,10 @@ pub(crate) struct Tally {
     pub bodies: u64,
     pub outputs: u64,
     pub outputs_checked: u64,
+    /// Items of the sweep that the target did not take to the end, even once their kernel was bisected.
+    pub unswept_items: u64,
+    /// The cases of the `mutants` profile that were sketches.
+    pub sketches: u64,
     /// Cases by the name of their outcome.
     pub outcomes: BTreeMap<String, u64>,
     pub failures: Failures,
@@ -93,6 +97,8 @@ impl Tally {
         self.bodies += other.bodies;
         self.outputs += other.outputs;
         self.outputs_checked += other.outputs_checked;
+        self.unswept_items += other.unswept_items;
+        self.sketches += other.sketches;
         self.failures += other.failures;
         self.cpu += other.cpu;
         self.timeout_cpu += other.timeout_cpu;

@@ -4,9 +4,12 @@
 use std::collections::BTreeMap;
 use std::num::{NonZeroU8, NonZeroU16};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use warpsmith_gen::Profile;
-use warpsmith_oracle::{Api, TargetInfo};
+use warpsmith_oracle::{Form, TargetId, TargetInfo};
+use warpsmith_targets::gap::Gap;
+use warpsmith_targets::kinds::has_gap;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -15,58 +18,131 @@ pub(crate) struct Tuning {
     share: BTreeMap<String, NonZeroU16>,
 }
 
-/// The share of a driver that runs kernels, which the other shares are relative to.
-const FULL_SHARE: u16 = 100;
+/// What a target is for, which decides what its faults are worth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Role {
+    Hardware,
+    /// It makes code for a GPU, and runs nothing.
+    GpuCompiler,
+    Translator,
+    /// It turns a shader into SPIR-V.
+    FrontEnd,
+    CpuDriver,
+    Simulator,
+}
 
-/// Bodies per kernel, and share of the time.
-fn defaults(target: &TargetInfo) -> (u8, u16) {
-    match target.api {
-        Api::OpenCl if is_interpreter(target) => (4, 25),
-        // Its compile time grows much faster than the kernel.
-        Api::OpenCl if target.id.family() == "rusticl" => (5, FULL_SHARE),
-        // Each kernel costs it a run of the linker.
-        Api::OpenCl if target.id.family() == "pocl" => (20, FULL_SHARE),
-        Api::OpenCl if target.runs => (12, FULL_SHARE),
-        Api::OpenCl => (16, 25),
-        Api::Vulkan if target.runs => (6, FULL_SHARE),
-        Api::Vulkan => (8, 25),
-        // A front end is also tried by the cases of every Vulkan driver.
-        Api::Glsl => (8, 12),
-        Api::Other(..) if target.runs => (12, FULL_SHARE),
-        Api::Other(..) => (8, 25),
+/// The share of a current GPU compiler, which the other shares are relative to.
+const FULL_SHARE: f64 = 100.0;
+/// What is left of a share once nobody will fix the target's faults.
+const SUPERSEDED: f64 = 0.1;
+/// Families that their makers have removed.
+const RETIRED: [&str; 1] = ["clover"];
+/// Rusticl's compile time grows much faster than the kernel, and each kernel costs PoCL a run of the linker.
+const BODIES: [(&str, u8); 2] = [("rusticl", 5), ("pocl", 20)];
+
+/// A target's claim on the time. A current GPU compiler has 1 of both.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Claim {
+    /// Of a finding in it.
+    pub worth: f64,
+    /// The chips of one compiler divide its share among them, since most of its code is the same for all.
+    pub share: f64,
+}
+
+impl Role {
+    pub fn of(target: &TargetInfo) -> Role {
+        let takes = target.api.takes();
+        match target.api.gives() {
+            _ if target.hardware => Role::Hardware,
+            _ if has_gap(&target.id, Gap::Simulates) => Role::Simulator,
+            _ if target.runs => Role::CpuDriver,
+            Some(gives) if gives == takes || gives.is_source() => Role::Translator,
+            Some(Form::Spirv) => Role::FrontEnd,
+            _ => Role::GpuCompiler,
+        }
+    }
+
+    fn worth(self) -> f64 {
+        match self {
+            Role::Hardware => 4.0,
+            Role::GpuCompiler => 1.0,
+            Role::Translator | Role::FrontEnd => 0.75,
+            Role::CpuDriver => 0.5,
+            Role::Simulator => 0.1,
+        }
     }
 }
 
 /// How many bodies a campaign packs into a kernel for a target, unless it is told otherwise.
 pub fn default_bodies(target: &TargetInfo) -> u32 {
-    Tuning::default().bodies(target)
-}
-
-/// Whether running a kernel costs the target far more than compiling it.
-pub(crate) fn is_interpreter(target: &TargetInfo) -> bool {
-    target.id.family() == "oclgrind"
+    let own = BODIES.iter().find(|(family, _)| *family == target.id.family());
+    match (own, Role::of(target), target.api.takes().is_spirv()) {
+        (Some(&(_, bodies)), ..) => bodies.into(),
+        (_, Role::Simulator, _) => 4,
+        (_, Role::Hardware | Role::CpuDriver, true) => 6,
+        (_, Role::Hardware | Role::CpuDriver, false) => 12,
+        (_, Role::GpuCompiler, false) => 16,
+        _ => 8,
+    }
 }
 
 /// A profile's weight on a target before anything has been found. Mutants test parsers, which is
-/// most of a front end and no part of a Vulkan driver.
-pub(crate) fn profile_weight(api: Api, profile: Profile) -> f64 {
-    match (profile, api) {
-        (Profile::Mutants, Api::Glsl) => 3.0,
-        (Profile::Mutants, Api::OpenCl) => 0.5,
-        (Profile::Mutants, Api::Vulkan) => 0.25,
+/// most of a front end and no part of a driver that takes no source.
+pub(crate) fn profile_weight(target: &TargetInfo, profile: Profile) -> f64 {
+    match (profile, Role::of(target)) {
+        (Profile::Mutants, Role::FrontEnd) => 3.0,
+        (Profile::Mutants, Role::Translator) => 1.0,
+        (Profile::Mutants, _) if target.api.takes().is_source() => 0.5,
+        (Profile::Mutants, _) => 0.25,
         _ => 1.0,
     }
 }
 
+/// Whether a target is retired, or `among` holds a later version that does the same work.
+pub(crate) fn is_superseded<'a>(
+    target: &TargetInfo,
+    among: impl IntoIterator<Item = &'a TargetInfo>,
+) -> bool {
+    let family = target.id.family();
+    let is_later = |other: &TargetInfo| {
+        other.id.family() == family
+            && Role::of(other) == Role::of(target)
+            && version(&other.id) > version(&target.id)
+    };
+    !target.hardware && (RETIRED.contains(&family) || among.into_iter().any(is_later))
+}
+
+/// The id without its chip.
+pub(crate) fn release(id: &TargetId) -> &str {
+    id.as_str().split('/').next().unwrap_or_default()
+}
+
+fn version(id: &TargetId) -> Vec<u64> {
+    let numbers = release(id)[id.family().len()..].split(|c: char| !c.is_ascii_digit());
+    numbers.filter_map(|number| number.parse().ok()).collect()
+}
+
 impl Tuning {
     pub fn bodies(&self, target: &TargetInfo) -> u32 {
-        longest_prefix(&self.bodies, target).map_or(defaults(target).0, NonZeroU8::get).into()
+        longest_prefix(&self.bodies, target).map_or(default_bodies(target), |bodies| bodies.get().into())
     }
 
-    /// The target's claim on the time, where a driver that runs kernels has 1.
-    pub fn share(&self, target: &TargetInfo) -> f64 {
-        let share = longest_prefix(&self.share, target).map_or(defaults(target).1, NonZeroU16::get);
-        f64::from(share) / f64::from(FULL_SHARE)
+    /// One for each of the targets.
+    pub fn claims(&self, targets: &[&TargetInfo]) -> Vec<Claim> {
+        let group = |target: &&TargetInfo| {
+            (target.id.lineage().to_owned(), Role::of(target), is_superseded(target, targets.iter().copied()))
+        };
+        let groups = targets.iter().map(group).collect_vec();
+        let sizes = groups.iter().counts();
+        let claim = |(target, group @ (_, role, is_superseded)): (&&TargetInfo, &(String, Role, bool))| {
+            let worth = role.worth() * if *is_superseded { SUPERSEDED } else { 1.0 };
+            match longest_prefix(&self.share, target).map(|share| f64::from(share.get()) / FULL_SHARE) {
+                Some(share) => Claim { worth: share, share },
+                None if target.hardware => Claim { worth, share: worth },
+                None => Claim { worth, share: worth / sizes[group] as f64 },
+            }
+        };
+        targets.iter().zip(&groups).map(claim).collect()
     }
 }
 
@@ -78,14 +154,36 @@ fn longest_prefix<T: Copy>(table: &BTreeMap<String, T>, target: &TargetInfo) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixtures::target;
+    use crate::fixtures::{described, target};
+
+    fn shares(tuning: &Tuning, targets: &str) -> Vec<f64> {
+        let targets = described(targets);
+        tuning.claims(&targets.iter().collect_vec()).iter().map(|claim| claim.share).collect()
+    }
 
     #[test]
     fn the_longest_prefix_overrides_the_default() {
-        let tuning: Tuning = toml::from_str("bodies = { pocl = 2, 'pocl-7' = 32 }\nshare.pocl = 50").unwrap();
+        let tuning: Tuning = toml::from_str("bodies = { pocl = 2, 'pocl-7' = 32 }\nshare.pocl = 70").unwrap();
         let bodies = ["pocl-3.1", "pocl-7.1", "rusticl-22.3"].map(|id| tuning.bodies(&target(id)));
         assert_eq!(bodies, [2, 32, 5]);
-        let shares = ["pocl-3.1", "oclgrind-21.10", "rusticl-22.3"].map(|id| tuning.share(&target(id)));
-        assert_eq!(shares, [0.5, 0.25, 1.0]);
+        assert_eq!(shares(&tuning, "pocl-3.1:opencl:runs rusticl-22.3:opencl:runs"), [0.7, 0.5]);
+    }
+
+    #[test]
+    fn time_goes_to_the_compilers_whose_faults_someone_will_fix() {
+        let shares = |targets| shares(&Tuning::default(), targets);
+        assert_eq!(
+            shares("gpu-1/a:vulkan:hardware gpu-2/b:vulkan:hardware nvrtc-13:cuda-to-ptx"),
+            [4.0, 4.0, 1.0]
+        );
+        assert_eq!(
+            shares("pocl-9.1:opencl:runs pocl-10.0:opencl:runs clover-22:opencl:runs"),
+            [0.05, 0.5, 0.05]
+        );
+        assert_eq!(shares("radv-22.3:vulkan radv-26.2/a:vulkan radv-26.2/b:vulkan"), [0.1, 0.5, 0.5]);
+        assert_eq!(
+            shares("rusticl-22:opencl:runs rusticl-26/a:opencl oclgrind-21:opencl:runs"),
+            [0.5, 1.0, 0.1]
+        );
     }
 }

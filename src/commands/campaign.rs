@@ -28,10 +28,10 @@ pub struct Args {
     /// How many cases to try at once [default: one for each core]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     jobs: Option<usize>,
-    /// Only integer, float, memory, barrier, coopmat or mutants [default: a mix of all]
+    /// Only sweep, integer, float, memory, barrier, coopmat or mutants [default: a mix of all]
     #[arg(long)]
     profile: Option<Profile>,
-    /// Also mutates the .cl and .comp files under this folder
+    /// Also mutates the kernels under this folder
     #[arg(long, value_name = "DIR")]
     corpus: Option<PathBuf>,
     /// First tries each input of this `cargo fuzz` corpus on every target

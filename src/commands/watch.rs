@@ -75,6 +75,9 @@ fn headline(progress: &Progress) -> String {
     if *waiting > 0 {
         line += &format!(", {waiting} failures wait for triage");
     }
+    if let Some(swept) = progress.swept.filter(|swept| *swept > 0.0) {
+        line += &format!(", {} swept", percent(swept));
+    }
     if *crews > 1 {
         line += &format!(", {crews} machines");
     }
@@ -88,17 +91,25 @@ fn table(progress: &Progress) -> String {
     let width =
         progress.targets.iter().map(|target| target.name.len()).max().unwrap_or(0).max("target".len());
     let mut table = format!(
-        "{:width$} {:>9} {:>8} {:>11} {:>8} {:>8}\n",
-        "target", "cases", "findings", "compile p50", "p99", "max"
+        "{:width$} {:>9} {:>8} {:>6} {:>11} {:>8} {:>8}\n",
+        "target", "cases", "findings", "swept", "compile p50", "p99", "max"
     );
-    for TargetProgress { name, cases, findings, compile: [p50, p99, max], ready, .. } in &progress.targets {
+    for TargetProgress { name, cases, findings, compile: [p50, p99, max], ready, swept, .. } in
+        &progress.targets
+    {
         let state = if *ready || progress.crews == 0 { "" } else { "  idle" };
+        let swept = swept.map(percent).unwrap_or_default();
         table += &format!(
-            "{:width$} {cases:9} {findings:8} {p50:>11.1?} {p99:>8.1?} {max:>8.1?}{state}\n",
+            "{:width$} {cases:9} {findings:8} {swept:>6} {p50:>11.1?} {p99:>8.1?} {max:>8.1?}{state}\n",
             printable(name)
         );
     }
     table + &headline(progress)
+}
+
+/// Rounded down, so that 100% means all.
+fn percent(share: f64) -> String {
+    format!("{:.1}%", (share * 1000.0).floor() / 10.0)
 }
 
 fn clock(duration: Duration) -> humantime::FormattedDuration {

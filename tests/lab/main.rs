@@ -3,6 +3,7 @@
 mod browser;
 mod campaign;
 mod campaign_repros;
+mod campaign_sweep;
 mod check;
 mod drivers;
 mod explain;

@@ -8,6 +8,7 @@ use super::{Coordinator, HEARTBEATS_TO_BE_SURE, SAVE_EVERY};
 use crate::Error;
 use crate::backlog::{Allowed, Turn};
 use crate::job::{Job, TargetKey, Work};
+use crate::plan::Demand;
 use crate::store::Records;
 
 /// A job of triage is this many times as long as one of cases, since the two take turns in a slot.
@@ -38,7 +39,7 @@ impl Coordinator<'_> {
         self.records.targets.values().flat_map(|target| &target.open)
     }
 
-    fn withdraw_unserved(&mut self, demand: &BTreeMap<TargetKey, usize>) -> Result<(), Error> {
+    fn withdraw_unserved(&mut self, demand: &BTreeMap<TargetKey, Demand>) -> Result<(), Error> {
         let patience = SAVE_EVERY + self.queue.pace().heartbeat * HEARTBEATS_TO_BE_SURE;
         for (key, target) in &mut self.records.targets {
             let is_unserved = |work: &Work| match work {
@@ -88,8 +89,7 @@ impl Coordinator<'_> {
 
     /// For each target that some runner can triage for.
     fn worth_of_findings(&self) -> BTreeMap<TargetKey, f64> {
-        let targets = self.records.targets.iter();
-        let able = targets.filter(|(key, _)| self.statuses.iter().any(|status| status.can_triage(key)));
-        able.map(|(key, target)| (key.clone(), self.planner.description.tuning.share(&target.info))).collect()
+        let able = self.claims.iter().filter(|(key, _)| self.statuses.iter().any(|it| it.can_triage(key)));
+        able.map(|(key, claim)| (key.clone(), claim.worth)).collect()
     }
 }

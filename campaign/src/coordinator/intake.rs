@@ -28,7 +28,10 @@ impl Coordinator<'_> {
 
     fn take(&mut self, report: Report) -> Result<(), Error> {
         match report {
-            Report::Joined(offers) => offers.into_iter().for_each(|offer| self.add_target(offer)),
+            Report::Joined(offers) => {
+                offers.into_iter().try_for_each(|offer| self.add_target(offer))?;
+                self.weigh_targets();
+            }
             Report::Worked { target: key, job, tally, failures, usage } => {
                 self.records.totals.usage += usage;
                 self.triage_budget.note_usage(usage);
@@ -110,17 +113,21 @@ impl Coordinator<'_> {
         Ok(())
     }
 
-    fn add_target(&mut self, offer: Offer) {
+    /// The first offer of a run decides the sweep, since other machines may have other compilers for it.
+    fn add_target(&mut self, offer: Offer) -> Result<(), Error> {
         let id = TargetKey::of(&offer.target);
+        let is_first = self.joined.insert(id.clone());
         if let Some(target) = self.target(&id) {
             target.hosts.insert(offer.target.host);
             (target.profiles, target.languages) = (offer.profiles, offer.languages);
-            return;
+            let outdated = if is_first { target.renew_sweep(offer.sweep) } else { Vec::new() };
+            return if outdated.is_empty() { Ok(()) } else { self.queue.withdraw(&outdated) };
         }
         let taken = self.records.targets.values().any(|target| target.info.id == offer.target.id);
         let name = if taken { id.as_str() } else { offer.target.id.as_str() }.to_owned();
         self.records.targets.insert(id.clone(), TargetState::new(name, offer));
         self.unsaved.insert(id);
+        Ok(())
     }
 
     /// A target that is about to change.

@@ -13,6 +13,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use warpsmith_oracle::clock;
+
 use crate::backlog::{Backlog, TriageBudget};
 use crate::job::TargetKey;
 use crate::plan::Planner;
@@ -20,7 +22,8 @@ use crate::progress::{Event, Observer, Progress};
 use crate::queue::{Queue, RunnerStatus};
 use crate::repro_folders::{self, Check};
 use crate::store::{Records, Store};
-use crate::{Error, folder, overview, summary, usage};
+use crate::tuning::Claim;
+use crate::{Error, folder, overview, summary};
 
 /// The most work that `kill -9` can undo, unless saving takes over a fiftieth of this.
 const SAVE_EVERY: Duration = Duration::from_secs(1);
@@ -44,6 +47,9 @@ pub(crate) struct Coordinator<'a> {
     statuses: Vec<RunnerStatus>,
     /// The targets that have been ready at some time in this run.
     present: BTreeSet<TargetKey>,
+    /// Those that some runner has offered in this run.
+    joined: BTreeSet<TargetKey>,
+    claims: BTreeMap<TargetKey, Claim>,
     /// Since when each target has had open jobs that no runner would take.
     unserved_since: BTreeMap<TargetKey, Instant>,
     /// What is left of `--for`.
@@ -80,6 +86,8 @@ impl<'a> Coordinator<'a> {
             unsaved: BTreeSet::new(),
             statuses: Vec::new(),
             present: BTreeSet::new(),
+            joined: BTreeSet::new(),
+            claims: BTreeMap::new(),
             unserved_since: BTreeMap::new(),
             time_left,
             last_save: now,
@@ -91,6 +99,7 @@ impl<'a> Coordinator<'a> {
 
     /// Takes up where the last run ended. Runners may start once this returns.
     pub fn resume(&mut self) -> Result<(), Error> {
+        self.weigh_targets();
         self.restore_repro_folders(Check::Contents)?;
         self.queue.publish(self.records.findings.iter().map(|entry| entry.fault.clone()).collect())?;
         for (key, target) in &mut self.records.targets {
@@ -149,9 +158,15 @@ impl<'a> Coordinator<'a> {
         Ok(self.records)
     }
 
+    fn weigh_targets(&mut self) {
+        let infos: Vec<_> = self.records.targets.values().map(|target| &target.info).collect();
+        let claims = self.planner.description.tuning.claims(&infos);
+        self.claims = self.records.targets.keys().cloned().zip(claims).collect();
+    }
+
     fn is_complete(&self) -> bool {
         self.last_busy.elapsed() > self.queue.pace().heartbeat * HEARTBEATS_TO_BE_SURE
-            && self.planner.is_out_of_cases(&self.records.targets)
+            && self.planner.is_out_of_cases(&self.records.targets, &self.joined)
     }
 
     fn progress(&self) -> Progress {
@@ -160,7 +175,7 @@ impl<'a> Coordinator<'a> {
 
     fn save(&mut self, has_ended: bool) -> Result<(), Error> {
         let passed = mem::replace(&mut self.last_save, Instant::now()).elapsed();
-        let cpu_before = usage::thread_cpu();
+        let cpu_before = clock::thread_cpu();
         self.count_time(passed);
         let Coordinator { store, records, unsaved, planner, .. } = self;
         self.backlog.save(store, || {
@@ -169,7 +184,7 @@ impl<'a> Coordinator<'a> {
         })?;
         self.unsaved.clear();
         self.backlog.trim(self.store, &mut self.records)?;
-        let took = usage::thread_cpu().saturating_sub(cpu_before);
+        let took = clock::thread_cpu().saturating_sub(cpu_before);
         self.next_save =
             self.last_save + SAVE_EVERY.max(took * CHORE_RATIO).max(self.last_save.elapsed() * 10);
         Ok(())
@@ -178,7 +193,7 @@ impl<'a> Coordinator<'a> {
     fn count_time(&mut self, passed: Duration) {
         let totals = &mut self.records.totals;
         totals.elapsed += passed;
-        totals.peak_memory = totals.peak_memory.max(usage::peak_memory());
+        totals.peak_memory = totals.peak_memory.max(clock::peak_memory());
         self.time_left = self.time_left.map(|left| left.saturating_sub(passed));
         if !self.planner.description.triage_only {
             totals.time_limit = totals.time_limit.map(|(length, _)| length).zip(self.time_left);

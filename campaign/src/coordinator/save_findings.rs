@@ -1,7 +1,8 @@
 //! The findings' part of the records. A finding is saved the moment that it arrives, under the id
 //! of its signature, so two runners that reduce one fault at once make one finding.
 
-use warpsmith_oracle::{Finding, FindingId, TargetInfo};
+use warpsmith_oracle::triage::KnownFault;
+use warpsmith_oracle::{Finding, FindingId, TargetInfo, Verdict};
 
 use crate::Error;
 use crate::job::CrossCheck;
@@ -84,8 +85,11 @@ impl Knowledge for Known<'_> {
     fn next_cross_check(&self, target: &mut TargetState) -> Result<Option<CrossCheck>, Error> {
         while let Some(entry) = self.entries.get(target.cursor.findings) {
             target.cursor.findings += 1;
+            let KnownFault { signature, culprits, .. } = &entry.fault;
+            let is_related = culprits.iter().any(|culprit| culprit.lineage() == target.info.id.lineage());
             if target.languages.contains(&entry.language)
-                && entry.fault.signature.verdict.blames()
+                && signature.verdict.blames()
+                && (signature.verdict != Verdict::WrongValue || target.info.runs || is_related)
                 && !entry.tried_on.contains(&target.info.id)
             {
                 let Finding { signature, case, failure, .. } = self.store.finding(&entry.id)?;

@@ -65,7 +65,7 @@ pub fn work(url: &str, jobs: Option<usize>, options: LabOptions, observer: Obser
     let slots = machine::slots(jobs)?;
     let database = Database::reach(url, &options.stop, observer)?;
     let served = Lab::open(options.clone()).map_err(Error::from).and_then(|lab| {
-        let locals = LocalTarget::all(&lab, &options.targets);
+        let locals = LocalTarget::all(&lab);
         if locals.is_empty() {
             return Err(Error::NoRoute);
         }

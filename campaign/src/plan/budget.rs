@@ -5,9 +5,6 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use warpsmith_gen::Profile;
-use warpsmith_oracle::Api;
-
-use crate::tuning::profile_weight;
 
 const FLOOR: f64 = 0.5;
 /// Seconds of the target's time after which a finding counts half.
@@ -25,7 +22,7 @@ pub(crate) struct Budget {
 struct Account {
     findings: f64,
     seconds: f64,
-    /// Jobs that it is owed, or has had too many if negative.
+    /// Time that it is owed, in jobs of the usual length, or has had too much if negative.
     credit: f64,
 }
 
@@ -44,34 +41,38 @@ impl Budget {
     }
 
     /// Each profile's share, by its starting weight alone.
-    pub fn fixed_shares(api: Api, profiles: &[Profile]) -> Vec<(Profile, f64)> {
-        normalised(profiles, |profile| profile_weight(api, profile))
+    pub fn fixed_shares(weights: &[(Profile, f64)]) -> Vec<(Profile, f64)> {
+        normalised(weights, |_| 1.0)
     }
 
-    pub fn adapted_shares(&self, api: Api, profiles: &[Profile]) -> Vec<(Profile, f64)> {
-        let earned = normalised(profiles, |profile| {
+    pub fn adapted_shares(&self, weights: &[(Profile, f64)]) -> Vec<(Profile, f64)> {
+        let earned = normalised(weights, |profile| {
             let account = self.accounts.get(&profile).copied().unwrap_or_default();
-            profile_weight(api, profile) * (account.findings + PRIOR.0) / (account.seconds + PRIOR.1)
+            (account.findings + PRIOR.0) / (account.seconds + PRIOR.1)
         });
-        let both = Budget::fixed_shares(api, profiles).into_iter().zip(earned);
+        let both = Budget::fixed_shares(weights).into_iter().zip(earned);
         both.map(|((profile, fixed), (_, earned))| (profile, FLOOR * fixed + (1.0 - FLOOR) * earned))
             .collect()
     }
 
-    /// The profile of the next job, by smooth weighted round robin. Jobs are of about equal length.
-    pub fn choose(&mut self, shares: &[(Profile, f64)]) -> Option<Profile> {
-        shares.iter().for_each(|&(profile, share)| self.accounts.entry(profile).or_default().credit += share);
-        let credit = |profile: &Profile| self.accounts[profile].credit;
-        let profiles = shares.iter().rev().map(|&(profile, _)| profile);
-        let chosen = profiles.max_by(|a, b| credit(a).total_cmp(&credit(b)))?;
-        self.accounts.entry(chosen).or_default().credit -= 1.0;
+    /// The profile of the next job, by smooth weighted round robin. `length` says how many usual jobs
+    /// one job of a profile lasts.
+    pub fn choose(&mut self, shares: &[(Profile, f64)], length: impl Fn(Profile) -> f64) -> Option<Profile> {
+        let owed = |&(profile, share): &(Profile, f64)| {
+            self.accounts.get(&profile).map_or(0.0, |it| it.credit) + share
+        };
+        let &(chosen, _) = shares.iter().rev().max_by(|a, b| owed(a).total_cmp(&owed(b)))?;
+        for &(profile, share) in shares {
+            let had = if profile == chosen { 1.0 } else { 0.0 };
+            self.accounts.entry(profile).or_default().credit += (share - had) * length(chosen);
+        }
         Some(chosen)
     }
 }
 
-fn normalised(profiles: &[Profile], weight: impl Fn(Profile) -> f64) -> Vec<(Profile, f64)> {
-    let sum: f64 = profiles.iter().copied().map(&weight).sum();
-    profiles.iter().map(|&profile| (profile, weight(profile) / sum)).collect()
+fn normalised(weights: &[(Profile, f64)], factor: impl Fn(Profile) -> f64) -> Vec<(Profile, f64)> {
+    let sum: f64 = weights.iter().map(|&(profile, weight)| weight * factor(profile)).sum();
+    weights.iter().map(|&(profile, weight)| (profile, weight * factor(profile) / sum)).collect()
 }
 
 #[cfg(test)]
@@ -83,8 +84,9 @@ mod tests {
     fn jobs_by_profile(budget: &mut Budget, fertile: Profile) -> BTreeMap<Profile, u32> {
         let mut jobs = BTreeMap::new();
         for _ in 0..1000 {
-            let shares = budget.adapted_shares(Api::OpenCl, &[Integer, Float, Memory, Barrier]);
-            let profile = budget.choose(&shares).unwrap();
+            let shares =
+                budget.adapted_shares(&[Integer, Float, Memory, Barrier].map(|profile| (profile, 1.0)));
+            let profile = budget.choose(&shares, |_| 1.0).unwrap();
             budget.note_time(profile, 1.0);
             let count = jobs.entry(profile).or_insert(0);
             *count += 1;
@@ -93,6 +95,13 @@ mod tests {
             }
         }
         jobs
+    }
+
+    #[test]
+    fn a_profile_whose_jobs_are_long_gets_fewer() {
+        let (mut budget, length) = (Budget::default(), |profile| if profile == Float { 9.0 } else { 1.0 });
+        let jobs = (0..100).map(|_| budget.choose(&[(Float, 0.5), (Integer, 0.5)], length).unwrap());
+        assert_eq!(jobs.filter(|&profile| profile == Float).count(), 10);
     }
 
     #[test]

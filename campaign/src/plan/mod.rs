@@ -5,7 +5,7 @@ mod target_state;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -19,11 +19,26 @@ pub(crate) use target_state::TargetState;
 use crate::corpus::Corpus;
 use crate::job::{Batch, CrossCheck, Job, JobId, Source, TargetKey, Work};
 use crate::queue::RunnerStatus;
+use crate::tally::Tally;
+use crate::tuning::profile_weight;
 use crate::{Description, Error};
 
 /// Cases in a job whose cost is unknown, or must not matter.
 const SMALL_JOB: u64 = 2;
 const LARGEST_JOB: u64 = 1000;
+/// The weight of the sweep's first part, where all random profiles together have 1. It leaves large
+/// programs some time however short the campaign is. Most of what it finds are wrong values.
+const SWEEP_THAT_RUNS: f64 = 1.5;
+const SWEEP_THAT_COMPILES: f64 = 0.5;
+
+/// What a target needs of the plan just now.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Demand {
+    /// How many jobs to keep open.
+    jobs: usize,
+    /// Whether some runner can do more than compile for it.
+    is_at_work: bool,
+}
 
 /// What the plan needs to know of the findings so far.
 pub(crate) trait Knowledge {
@@ -94,48 +109,69 @@ impl<'a> Planner<'a> {
         self.next_id.run
     }
 
-    /// Whether the run has no more cases to make.
-    pub fn is_out_of_cases(&self, targets: &BTreeMap<TargetKey, TargetState>) -> bool {
+    /// Whether the run has no more cases to make, given the targets that have `joined` it.
+    pub fn is_out_of_cases(
+        &self,
+        targets: &BTreeMap<TargetKey, TargetState>,
+        joined: &BTreeSet<TargetKey>,
+    ) -> bool {
         let done: u64 = targets.values().map(|target| target.tally.cases).sum();
-        self.description.triage_only || self.description.cases.is_some_and(|cases| done >= cases)
+        let is_finished = |key| targets.get(key).is_some_and(|target| self.is_finished(target));
+        self.description.triage_only
+            || self.description.cases.is_some_and(|cases| done >= cases)
+            || !joined.is_empty() && joined.iter().all(is_finished)
     }
 
-    /// The targets that some runner can work on now, each with the number of open jobs that it needs.
+    /// Of all profiles, only the sweep comes to an end.
+    fn is_finished(&self, target: &TargetState) -> bool {
+        self.description.profile == Some(Profile::Sweep) && !target.has_more_sweep()
+    }
+
+    /// The targets that some runner can work on now.
     pub fn demand(
         &self,
         targets: &BTreeMap<TargetKey, TargetState>,
         statuses: &[RunnerStatus],
-    ) -> BTreeMap<TargetKey, usize> {
-        let mut demand = BTreeMap::new();
+    ) -> BTreeMap<TargetKey, Demand> {
+        let suits = |target: &TargetState| match self.description.profile {
+            Some(Profile::Sweep) => target.sweep.is_some(),
+            only => target.profiles.iter().any(|&profile| only.is_none_or(|only| only == profile)),
+        };
+        let mut demands = BTreeMap::new();
         for status in statuses {
-            let wanted =
-                |id: &&TargetKey| targets.get(id).is_some_and(|target| !self.profiles(target).is_empty());
-            let ready: Vec<_> = status.ready.iter().filter(wanted).collect();
+            let ready: Vec<_> = status.ready.iter().filter(|id| targets.get(id).is_some_and(suits)).collect();
             for &id in &ready {
-                *demand.entry(id.clone()).or_insert(1) += (2 * status.slots).div_ceil(ready.len());
+                let demand = demands.entry(id.clone()).or_insert(Demand { jobs: 1, is_at_work: false });
+                demand.jobs += (2 * status.slots).div_ceil(ready.len());
+                demand.is_at_work |= status.is_at_work(id);
             }
         }
-        demand
+        demands
     }
 
     /// Opens jobs until each target has as many as it needs, and returns the new ones.
     pub fn top_up(
         &mut self,
         targets: &mut BTreeMap<TargetKey, TargetState>,
-        demand: &BTreeMap<TargetKey, usize>,
+        demand: &BTreeMap<TargetKey, Demand>,
         knowledge: &impl Knowledge,
     ) -> Result<Vec<Job>, Error> {
         let limit = if self.description.triage_only { 0 } else { self.description.cases.unwrap_or(u64::MAX) };
         let mut unplanned = limit.saturating_sub(targets.values().map(TargetState::committed_cases).sum());
-        let absent = targets.iter().filter(|(id, _)| !demand.contains_key(id));
-        let to_share = limit.saturating_sub(absent.map(|(_, target)| target.committed_cases()).sum());
-        let present = demand.len() as u64;
+        let (takers, others): (Vec<_>, Vec<_>) =
+            targets.iter().partition(|(id, target)| demand.contains_key(id) && !self.is_finished(target));
+        let to_share = limit.saturating_sub(others.iter().map(|(_, target)| target.committed_cases()).sum());
+        let count = takers.len() as u64;
+        let quota = |rank| to_share / count + u64::from(rank < to_share % count);
+        let quotas: BTreeMap<_, _> =
+            takers.iter().zip(0..).map(|((id, _), rank)| ((*id).clone(), quota(rank))).collect();
         let mut jobs = Vec::new();
-        for ((id, target), rank) in targets.iter_mut().filter(|(id, _)| demand.contains_key(id)).zip(0..) {
-            let quota = to_share / present + u64::from(rank < to_share % present);
-            while target.open.iter().filter(|job| !job.work.is_urgent()).count() < demand[id] {
+        for (id, target) in targets {
+            let Some(&Demand { jobs: wanted, is_at_work }) = demand.get(id) else { continue };
+            let quota = quotas.get(id).copied().unwrap_or(0);
+            while target.open.iter().filter(|job| !job.work.is_urgent()).count() < wanted {
                 let room = quota.saturating_sub(target.committed_cases()).min(unplanned);
-                let Some(work) = self.next_work(target, room, knowledge)? else { break };
+                let Some(work) = self.next_work(target, room, is_at_work, knowledge)? else { break };
                 unplanned -= work.cases();
                 jobs.push(self.open(id, target, work));
             }
@@ -162,6 +198,7 @@ impl<'a> Planner<'a> {
         &self,
         target: &mut TargetState,
         room: u64,
+        is_at_work: bool,
         known: &impl Knowledge,
     ) -> Result<Option<Work>, Error> {
         if let Some(at) = target.returned.iter().position(|work| work.cases() == 0) {
@@ -173,53 +210,74 @@ impl<'a> Planner<'a> {
         if room == 0 {
             return Ok(None);
         }
-        let mut batch = match target.returned.pop_front() {
-            Some(Work::Cases(batch)) => batch,
-            _ => Box::new(self.new_batch(target)),
+        let batch = match target.returned.pop_front() {
+            Some(Work::Cases(batch)) => Some(batch),
+            _ => self.new_batch(target, is_at_work).map(Box::new),
         };
+        let Some(mut batch) = batch else { return Ok(None) };
         if let Some(rest) = batch.split_off(room) {
             target.returned.push_front(Work::Cases(rest));
         }
         Ok(Some(Work::Cases(batch)))
     }
 
-    fn new_batch(&self, target: &mut TargetState) -> Batch {
+    fn new_batch(&self, target: &mut TargetState, is_at_work: bool) -> Option<Batch> {
         let fixed = self.description.is_fixed_plan();
-        if target.cursor.fuzz_inputs < self.fuzz_inputs {
+        if target.cursor.fuzz_inputs < self.fuzz_inputs && self.description.profile != Some(Profile::Sweep) {
             let first = target.cursor.fuzz_inputs;
-            target.cursor.fuzz_inputs = self.fuzz_inputs.min(first + self.job_size(target, None));
+            target.cursor.fuzz_inputs = self.fuzz_inputs.min(first + self.job_size(target, Profile::Integer));
             let (seeds, profile) = (first..target.cursor.fuzz_inputs, self.description.profile);
-            return Batch { source: Source::FuzzCorpus, seeds, profile, fixed };
+            return Some(Batch { source: Source::FuzzCorpus, seeds, profile, fixed });
         }
-        let profile = self.choose_profile(target);
-        let (first, size) = (self.first_seed(target) + target.cursor.seeds, self.job_size(target, profile));
+        let profile = self.choose_profile(target, is_at_work || fixed)?;
+        let size = self.job_size(target, profile);
+        if let Some(sweep) = target.sweep.as_mut().filter(|_| profile == Profile::Sweep) {
+            let (source, seeds) = (Source::Sweep(sweep.offer.order), sweep.take(size)?);
+            return Some(Batch { source, seeds, profile: Some(profile), fixed });
+        }
+        let first = self.first_seed(target) + target.cursor.seeds;
         target.cursor.seeds += size;
-        Batch { source: Source::Random, seeds: first..first + size, profile, fixed }
+        Some(Batch { source: Source::Random, seeds: first..first + size, profile: Some(profile), fixed })
     }
 
-    fn choose_profile(&self, target: &mut TargetState) -> Option<Profile> {
-        let (api, profiles) = (target.info.api, self.profiles(target));
-        let shares = match self.description.no_adapt {
-            true => Budget::fixed_shares(api, &profiles),
-            false => target.budget.adapted_shares(api, &profiles),
-        };
-        target.budget.choose(&shares)
-    }
-
-    fn profiles(&self, target: &TargetState) -> Vec<Profile> {
+    /// The sweep is for a target that `may_sweep`, since a kernel that is only compiled would count as checked.
+    fn choose_profile(&self, target: &mut TargetState, may_sweep: bool) -> Option<Profile> {
         let wanted = |profile: &Profile| self.description.profile.is_none_or(|only| only == *profile);
-        target.profiles.iter().copied().filter(wanted).collect()
+        let random = target.profiles.iter().copied().filter(wanted);
+        let mut weights: Vec<_> =
+            random.map(|profile| (profile, profile_weight(&target.info, profile))).collect();
+        if let Some(sweep) =
+            target.sweep.as_ref().filter(|it| may_sweep && it.has_more() && wanted(&Profile::Sweep))
+        {
+            let others = weights.iter().map(|(_, weight)| weight).sum::<f64>().max(1.0);
+            let weight = match (sweep.is_in_first_part(), sweep.offer.runs) {
+                (true, true) => SWEEP_THAT_RUNS * others,
+                (true, false) => SWEEP_THAT_COMPILES * others,
+                (false, _) => profile_weight(&target.info, Profile::Sweep),
+            };
+            weights.push((Profile::Sweep, weight));
+        }
+        let shares = match self.description.no_adapt {
+            true => Budget::fixed_shares(&weights),
+            false => target.budget.adapted_shares(&weights),
+        };
+        let length =
+            |profile| self.cases_in_a_job(&target.tally, profile).map_or(1.0, |cases| cases.recip().max(1.0));
+        target.budget.choose(&shares, length)
     }
 
-    /// As many cases as fill a job's time, by what they have cost so far.
-    fn job_size(&self, target: &TargetState, profile: Option<Profile>) -> u64 {
-        match target.tally.profiles.get(&profile.unwrap_or(Profile::Integer)) {
-            Some(effort) if !self.description.is_fixed_plan() => {
-                let cases = self.job_length.as_secs_f64() * effort.cases as f64 / effort.seconds;
-                (cases.round() as u64).clamp(1, LARGEST_JOB)
-            }
-            _ => SMALL_JOB,
+    fn job_size(&self, target: &TargetState, profile: Profile) -> u64 {
+        match self.cases_in_a_job(&target.tally, profile) {
+            Some(cases) => (cases.round() as u64).clamp(1, LARGEST_JOB),
+            None if profile == Profile::Sweep => 1,
+            None => SMALL_JOB,
         }
+    }
+
+    /// As many as fill a job's time, by what they have cost so far.
+    fn cases_in_a_job(&self, tally: &Tally, profile: Profile) -> Option<f64> {
+        let effort = tally.profiles.get(&profile).filter(|_| !self.description.is_fixed_plan())?;
+        Some(self.job_length.as_secs_f64() * effort.cases as f64 / effort.seconds)
     }
 
     /// Each target has seeds of its own, since a fault of one is tried on the others anyway.

@@ -8,6 +8,7 @@ use warpsmith_oracle::TargetInfo;
 
 use super::budget::Budget;
 use crate::job::{Job, JobId, Offer, Work};
+use crate::sweep::{SweepOffer, SweepProgress};
 use crate::tally::Tally;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,6 +24,8 @@ pub(crate) struct TargetState {
     /// Work that was handed back or withdrawn. It goes out again before any other.
     pub returned: VecDeque<Work>,
     pub cursor: Cursor,
+    #[serde(default)]
+    pub sweep: Option<SweepProgress>,
     pub budget: Budget,
     pub tally: Tally,
     pub rests: u64,
@@ -39,7 +42,7 @@ pub(crate) struct Cursor {
 }
 
 impl TargetState {
-    pub fn new(name: String, Offer { target, profiles, languages }: Offer) -> TargetState {
+    pub fn new(name: String, Offer { target, profiles, languages, sweep }: Offer) -> TargetState {
         TargetState {
             name,
             hosts: [target.host.clone()].into(),
@@ -49,11 +52,46 @@ impl TargetState {
             open: Vec::new(),
             returned: VecDeque::new(),
             cursor: Cursor::default(),
+            sweep: sweep.map(SweepProgress::new),
             budget: Budget::default(),
             tally: Tally::default(),
             rests: 0,
             last_rest: None,
         }
+    }
+
+    /// The share of its sweep that is done.
+    pub fn swept(&self) -> Option<f64> {
+        self.sweep.as_ref().map(SweepProgress::share_done)
+    }
+
+    /// Starts the sweep afresh, unless it is the same as before. Returns the jobs that this withdraws.
+    pub fn renew_sweep(&mut self, offer: Option<SweepOffer>) -> Vec<JobId> {
+        if self.sweep.as_ref().map(|sweep| &sweep.offer.digest) == offer.as_ref().map(|offer| &offer.digest) {
+            return Vec::new();
+        }
+        let withdrawn = self.withdraw(is_sweep);
+        self.returned.retain(|work| !is_sweep(work));
+        self.sweep = offer.map(SweepProgress::new);
+        withdrawn
+    }
+
+    /// Its sweep, with all that is not done left to do.
+    pub fn settled_sweep(&self) -> Option<SweepProgress> {
+        let mut sweep = self.sweep.clone()?;
+        for work in self.open.iter().map(|job| &job.work).chain(&self.returned) {
+            if let Work::Cases(batch) = work
+                && batch.is_sweep()
+            {
+                sweep.give_back(batch.seeds.clone());
+            }
+        }
+        Some(sweep)
+    }
+
+    /// Whether any of its sweep has yet to be given out.
+    pub fn has_more_sweep(&self) -> bool {
+        self.sweep.as_ref().is_some_and(SweepProgress::has_more) || self.returned.iter().any(is_sweep)
     }
 
     /// Cases that are done or under way.
@@ -64,10 +102,14 @@ impl TargetState {
     /// Counts a job's tally and returns its work, unless the job was counted before or withdrawn.
     pub fn complete(&mut self, id: JobId, tally: Tally) -> Option<Work> {
         let mut work = self.open.remove(self.open.iter().position(|job| job.id == id)?).work;
-        if let Work::Cases(batch) = &mut work
-            && let Some(rest) = batch.split_off(tally.cases)
-        {
-            self.returned.push_front(Work::Cases(rest));
+        if let Work::Cases(batch) = &mut work {
+            let rest = batch.split_off(tally.cases);
+            if let Some(sweep) = self.sweep.as_mut().filter(|_| batch.is_sweep()) {
+                sweep.done += batch.cases();
+            }
+            if let Some(rest) = rest {
+                self.take_back(Work::Cases(rest));
+            }
         }
         tally.profiles.iter().for_each(|(&profile, effort)| self.budget.note_time(profile, effort.seconds));
         self.tally.add(tally);
@@ -87,13 +129,28 @@ impl TargetState {
         let withdrawn: Vec<_> = self.open.extract_if(.., |job| unwanted(&job.work)).collect();
         let ids = withdrawn.iter().map(|job| job.id).collect();
         let kept = withdrawn.into_iter().map(|job| job.work).filter(|work| work.failures().is_none());
-        kept.rev().for_each(|work| self.returned.push_front(work));
+        kept.rev().for_each(|work| self.take_back(work));
         ids
+    }
+
+    /// Sweep kernels wait for their turn again, so that they hold nothing up while a device rests.
+    fn take_back(&mut self, work: Work) {
+        match (work, &mut self.sweep) {
+            (Work::Cases(batch), Some(sweep)) if batch.is_sweep() && !batch.fixed => {
+                sweep.give_back(batch.seeds)
+            }
+            (work, _) => self.returned.push_front(work),
+        }
     }
 
     /// Forgets the cases that are planned and not done.
     pub fn drop_batches(&mut self) {
+        self.sweep = self.settled_sweep();
         self.open.retain(|job| job.work.cases() == 0);
         self.returned.retain(|work| work.cases() == 0);
     }
+}
+
+fn is_sweep(work: &Work) -> bool {
+    matches!(work, Work::Cases(batch) if batch.is_sweep())
 }

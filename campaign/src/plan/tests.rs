@@ -2,7 +2,9 @@
 
 use super::*;
 use crate::fixtures::{key, offer};
-use crate::tally::{Effort, Tally};
+use crate::job::Offer;
+use crate::sweep::{Order, SweepOffer};
+use crate::tally::Effort;
 
 struct NothingFound;
 
@@ -22,8 +24,10 @@ struct Bench<'a> {
 
 impl<'a> Bench<'a> {
     fn new(description: &'a Description, fuzz_inputs: u64) -> Bench<'a> {
-        let targets =
-            ["a-1", "b-1", "c-1"].map(|id| (key(id), TargetState::new(id.into(), offer(id)))).into();
+        let order = Order { chip: 0, chips: 1 };
+        let sweep = SweepOffer { digest: "d".into(), kernels: 900, first_part: 600, order, runs: true };
+        let offer = |id| Offer { sweep: Some(sweep.clone()), ..offer(id) };
+        let targets = ALL.map(|id| (key(id), TargetState::new(id.into(), offer(id)))).into();
         Bench {
             planner: Planner::new(description, 7, fuzz_inputs, Duration::from_secs(1), 1),
             targets,
@@ -80,7 +84,7 @@ fn the_cases_of_a_target_that_leaves_go_to_the_others() {
     let description = fixed_plan(60);
     let mut bench = Bench::new(&description, 0);
     bench.round(&ALL, u64::MAX);
-    assert_eq!(bench.finish(&["a-1", "c-1"], u64::MAX).0, [27, 6, 27]);
+    assert_eq!(bench.finish(&["a-1", "c-1"], u64::MAX).0, [28, 4, 28]);
 }
 
 #[test]
@@ -98,4 +102,60 @@ fn each_target_gets_each_fuzz_input_once() {
     let (_, done) = Bench::new(&description, 5).finish(&ALL, 1);
     let inputs = done.iter().filter(|case| case.1 == Source::FuzzCorpus).map(|case| case.2);
     assert_eq!(inputs.collect::<Vec<_>>(), [0, 1, 2, 3, 4].repeat(3));
+}
+
+fn swept(done: &Done, id: &str) -> Vec<u64> {
+    let own = done.iter().filter(|case| case.0 == key(id) && case.3 == Some(Profile::Sweep));
+    own.map(|case| case.2).collect()
+}
+
+#[test]
+fn the_sweep_profile_does_each_kernel_once_and_ends() {
+    let description = Description { profile: Some(Profile::Sweep), ..Description::default() };
+    let mut bench = Bench::new(&description, 5);
+    let joined = ALL.map(key).into();
+    while !bench.round(&ALL, 70).is_empty() {}
+    assert!(bench.planner.is_out_of_cases(&bench.targets, &joined));
+    assert!(bench.targets.values().all(|target| target.swept() == Some(1.0)));
+    let (counts, done) = bench.finish(&ALL, 70);
+    assert_eq!((counts, swept(&done, "b-1")), (vec![900; 3], Vec::from_iter(0..900)));
+}
+
+#[test]
+fn the_sweep_has_most_of_the_time_until_its_first_part_is_done() {
+    let description = Description { no_adapt: true, ..Description::default() };
+    let mut bench = Bench::new(&description, 0);
+    let mut share_until = |kernels: usize| {
+        let before = (swept(&bench.done, "a-1").len(), bench.done.len());
+        while swept(&bench.done, "a-1").len() < kernels {
+            bench.round(&["a-1"], u64::MAX);
+        }
+        (swept(&bench.done, "a-1").len() - before.0) as f64 / (bench.done.len() - before.1) as f64
+    };
+    let (early, late) = (share_until(400), [share_until(600), share_until(900)][1]);
+    assert!((0.5..0.9).contains(&early) && late < 0.45, "{early} {late}");
+}
+
+#[test]
+fn no_kernel_of_the_sweep_is_lost_when_the_next_run_has_other_flags() {
+    let description = Description { profile: Some(Profile::Sweep), ..Description::default() };
+    let mut bench = Bench::new(&description, 0);
+    bench.round(&ALL, 1);
+    let status = RunnerStatus { slots: 2, ready: ALL.map(key).into(), ..RunnerStatus::default() };
+    let demand = bench.planner.demand(&bench.targets, &[status]);
+    assert!(!bench.planner.top_up(&mut bench.targets, &demand, &NothingFound).unwrap().is_empty());
+    bench.targets.values_mut().for_each(TargetState::drop_batches);
+    assert_eq!(swept(&bench.finish(&ALL, u64::MAX).1, "c-1"), Vec::from_iter(0..900));
+}
+
+#[test]
+fn a_resting_device_is_given_programs_to_compile_and_none_of_its_sweep() {
+    let description = Description::default();
+    let mut bench = Bench::new(&description, 0);
+    let only: BTreeSet<_> = [key("a-1")].into();
+    let status =
+        RunnerStatus { slots: 8, ready: only.clone(), compiling_only: only, ..RunnerStatus::default() };
+    let demand = bench.planner.demand(&bench.targets, &[status]);
+    let jobs = bench.planner.top_up(&mut bench.targets, &demand, &NothingFound).unwrap();
+    assert!(jobs.len() > 8 && jobs.iter().all(|job| matches!(&job.work, Work::Cases(it) if !it.is_sweep())));
 }

@@ -9,13 +9,14 @@ use warpsmith_oracle::outcome::Timing;
 use warpsmith_oracle::{Attempt, Error as LabError, Outcome, Stage, Verdict};
 
 use super::cases::Made;
+use super::halves::ended_early;
 use super::{Done, LocalTarget, Runner};
 use crate::Error;
 use crate::job::{Batch, Source};
 use crate::queue::{KeptCase, Report};
 use crate::tally::{Effort, Mutants, Tally};
 use crate::threads::{catch_panic, lock};
-use crate::tuning::is_interpreter;
+use crate::tuning::Role;
 
 /// A job that has taken this many times its length is handed back, to be shared out afresh.
 pub(super) const OVERRUN: u32 = 4;
@@ -31,7 +32,9 @@ impl Runner<'_> {
         let make = |seed| catch_panic(|| self.make(local, batch, seed));
         let (start, mut next) = (Instant::now(), None);
         for seed in batch.seeds.clone() {
-            if self.is_halted() || !local.is_ready() || start.elapsed() > self.queue.pace().job * OVERRUN {
+            let would_go_unchecked = batch.is_sweep() && !batch.fixed && self.is_device_resting(local);
+            let is_overdue = start.elapsed() > self.queue.pace().job * OVERRUN;
+            if self.is_halted() || !local.is_ready() || would_go_unchecked || is_overdue {
                 break;
             }
             let made = next.take().unwrap_or_else(|| self.pool.install(|| make(seed)));
@@ -40,17 +43,17 @@ impl Runner<'_> {
                 if batch.seeds.contains(&(seed + 1)) {
                     scope.spawn(|_| next = Some(make(seed + 1)));
                 }
-                match made {
-                    Ok(Some(made)) => self.try_case(local, batch, made, &mut case),
-                    Ok(None) => {
+                let tried = made.and_then(|made| match made {
+                    Some(made) => catch_panic(|| self.try_case(local, batch, made, &mut case)),
+                    None => {
                         case.tally.outcomes.insert("unsupported".into(), 1);
-                        Ok(())
+                        Ok(Ok(()))
                     }
-                    Err(panic) => {
-                        let reason = format!("making seed {seed} panicked: {panic}");
-                        self.suspect(local.any_route().clone(), None, reason, &mut case.tally)
-                    }
-                }
+                });
+                tried.unwrap_or_else(|panic| {
+                    let reason = format!("seed {seed} made the lab panic: {panic}");
+                    self.suspect(local.any_route().clone(), None, reason, &mut case.tally)
+                })
             });
             // Nothing of a case counts unless it succeeds, since it is then tried again.
             if self.unless_set_aside(local, || format!("seed {seed}"), outcome)? {
@@ -74,38 +77,65 @@ impl Runner<'_> {
             attempt => attempt?,
         };
         lock(&self.meter).cases += cpu(&attempt);
-        self.watch(local, &made, &attempt)?;
         let verdict = judge_one(&made.case, &attempt);
-        let at_fault = verdict.blames() && !failed_to_start(&attempt);
-        count(local, &made, &attempt, at_fault, &mut done.tally);
-        if local.info.hardware && attempt.outcome.died_running() {
+        count(local, &made, &attempt, verdict.blames() && !failed_to_start(&attempt), &mut done.tally);
+        if batch.is_sweep() && ended_early(&attempt) && !failed_to_start(&attempt) {
+            let is_alive = self.bisect(&made, &attempt, batch.fixed, done)?;
+            return self
+                .note_health(local, if is_alive { &Outcome::Accepted } else { outcome_at(local, &attempt) });
+        }
+        self.note_health(local, outcome_at(local, &attempt))?;
+        if !batch.is_sweep() {
+            self.keep_if_slow(local, &made, &attempt)?;
+        }
+        match verdict {
+            Verdict::Agree | Verdict::Rejected if made.case.origin == Origin::Mutant && !made.is_sketch() => {
+                self.look_for_split(local, batch, made, attempt, start.elapsed(), done)
+            }
+            _ => self.conclude(made, attempt, verdict, batch.fixed, done),
+        }
+    }
+
+    /// Keeps a case that went wrong, as what it is: a loss, a failure, or a doubt about the lab.
+    pub(super) fn conclude(
+        &self,
+        made: Made,
+        attempt: Attempt,
+        verdict: Verdict,
+        fixed: bool,
+        done: &mut Done,
+    ) -> Result<(), Error> {
+        if self.lost_a_device(&attempt) {
             let reason = format!("it was lost on this kernel, which is not run again: {:?}", attempt.outcome);
             self.suspect(attempt.route, Some(made.case), reason, &mut done.tally)?;
-        } else if at_fault {
-            self.note_failure(made, attempt, verdict, batch.fixed, done);
+        } else if verdict.blames() && !failed_to_start(&attempt) {
+            self.note_failure(made, attempt, verdict, fixed, done);
         } else if verdict == Verdict::Undefined {
             let reason = format!("the target calls the kernel undefined: {}", attempt.undefined.join("\n"));
             self.suspect(attempt.route, Some(made.case), reason, &mut done.tally)?;
-        } else if made.case.origin == Origin::Mutant {
-            self.look_for_split(local, batch, made, attempt, start.elapsed(), done)?;
         }
         Ok(())
     }
 
-    /// Looks after the target: rests it if it keeps dying, and keeps a kernel that it was slow on.
-    fn watch(&self, local: &LocalTarget, made: &Made, attempt: &Attempt) -> Result<(), Error> {
-        if attempt.target != local.info.id {
-            return Ok(());
-        }
+    pub(super) fn lost_a_device(&self, attempt: &Attempt) -> bool {
+        attempt.outcome.died_running() && self.lab.is_hardware(&attempt.target)
+    }
+
+    /// Rests a target that keeps dying.
+    fn note_health(&self, local: &LocalTarget, outcome: &Outcome) -> Result<(), Error> {
         self.follow_lost_device(local)?;
-        let rest = lock(&local.health).note(&attempt.outcome, Instant::now());
-        self.report_rest(local, rest)?;
-        if !matches!(attempt.outcome, Outcome::Accepted | Outcome::Ran(_)) {
+        let rest = lock(&local.health).note(outcome, Instant::now());
+        self.report_rest(local, rest)
+    }
+
+    fn keep_if_slow(&self, local: &LocalTarget, made: &Made, attempt: &Attempt) -> Result<(), Error> {
+        if ended_early(attempt) {
             return Ok(());
         }
         let took = compile_timings(local, attempt).map(|timing| timing.cpu).sum();
         let Some(why) = lock(&local.speed).note(made.case.source.len(), took) else { return Ok(()) };
-        let kept = KeptCase { route: attempt.route.clone(), case: Some(made.case.clone()), why };
+        let kept =
+            KeptCase { route: attempt.route.up_to(&local.info.id), case: Some(made.case.clone()), why };
         self.queue.post(Report::KeptCase(Box::new(kept)))
     }
 }
@@ -124,13 +154,19 @@ fn count(local: &LocalTarget, made: &Made, attempt: &Attempt, at_fault: bool, ta
     if matches!(attempt.outcome, Outcome::TimedOut { .. }) {
         tally.timeout_cpu += cpu(attempt);
     }
+    tally.sketches += u64::from(made.is_sketch());
     match attempt.outcome {
-        Outcome::Ran(_) => {
-            tally.outputs += made.contents.outputs;
-            tally.outputs_checked += made.contents.outputs_checked;
-        }
-        Outcome::Accepted if !local.info.runs => {}
-        _ => return,
+        Outcome::Accepted if local.info.runs => {}
+        Outcome::Ran(_) | Outcome::Accepted => count_contents(made, attempt, tally),
+        _ => {}
+    }
+}
+
+/// For a case that went to the end of its route.
+pub(super) fn count_contents(made: &Made, attempt: &Attempt, tally: &mut Tally) {
+    if matches!(attempt.outcome, Outcome::Ran(_)) {
+        tally.outputs += made.contents.outputs;
+        tally.outputs_checked += made.contents.outputs_checked;
     }
     tally.bodies += made.contents.bodies;
     for construct in &made.contents.exercised {
@@ -148,9 +184,19 @@ fn compile_timings<'a>(local: &'a LocalTarget, attempt: &'a Attempt) -> impl Ite
     let own = attempt.timings.iter().filter(|timing| timing.target == local.info.id);
     own.filter(|timing| match timing.stage {
         Stage::Build | Stage::Link => true,
-        Stage::Run => !is_interpreter(&local.info),
+        Stage::Run => Role::of(&local.info) != Role::Simulator,
         Stage::Start | Stage::Validate => false,
     })
+}
+
+/// What the target itself made of a case, which other steps of the route may have ended.
+fn outcome_at<'a>(local: &LocalTarget, attempt: &'a Attempt) -> &'a Outcome {
+    static NOT_REACHED: Outcome = Outcome::Unsupported { reason: String::new() };
+    match attempt.route_taken().step_of(&local.info.id) {
+        _ if attempt.target == local.info.id => &attempt.outcome,
+        Some(_) => &Outcome::Accepted,
+        None => &NOT_REACHED,
+    }
 }
 
 /// A driver that cannot start has not seen the case.

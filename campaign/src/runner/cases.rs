@@ -1,27 +1,33 @@
 //! Turns one seed of a batch into a case and the route to try it on.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
 
 use arbitrary::Unstructured;
 use sha2::{Digest, Sha512};
 use warpsmith_gen::case::Demand;
 use warpsmith_gen::config::bytes_of_seed;
 use warpsmith_gen::mutate::mutate_any;
-use warpsmith_gen::{Case, Config, Construct, Lowered, Profile, Program, generate};
+use warpsmith_gen::{Case, Config, Construct, Lowered, Profile, Program, generate, sketch};
 use warpsmith_oracle::Route;
+use warpsmith_targets::switch::as_variable;
 
-use super::{LocalTarget, Runner, known};
+use super::{LocalTarget, Runner, known, sweeps};
 use crate::corpus::Input;
 use crate::failure::{Kernel, Recipe};
 use crate::job::{Batch, Source};
+use crate::threads::lock;
 
 /// How often to try for a mutant, since a mutator may find nothing to work on.
 const TRIES: usize = 8;
+/// So many seeds in a row have the same variables, since other variables need another worker.
+const SEEDS_TO_A_WORKER: u64 = 32;
 
 static SEED_KERNELS: LazyLock<Vec<Case>> =
     LazyLock::new(|| warpsmith_gen::corpus::seeds().into_iter().map(|(_, case)| case).collect());
 
+#[derive(Clone)]
 pub(super) struct Made {
     pub config: Config,
     pub recipe: Recipe,
@@ -31,7 +37,7 @@ pub(super) struct Made {
 }
 
 /// What a generated case tests.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Contents {
     pub bodies: u64,
     pub outputs: u64,
@@ -42,17 +48,69 @@ pub(super) struct Contents {
 impl Runner<'_> {
     /// `None` if this runner has no route that suits the batch, or lacks its input.
     pub(super) fn make(&self, local: &LocalTarget, batch: &Batch, seed: u64) -> Option<Made> {
-        let way = local.sample_route(batch.profile, &mut Unstructured::new(&route_bytes(seed)))?;
+        let bytes = route_bytes(seed);
+        let dice = &mut Unstructured::new(&bytes);
+        let way = match batch.is_sweep() {
+            true => *dice.choose(&local.sweep_routes()).ok()?,
+            false => local.sample_route(batch.profile, dice)?,
+        };
         let mut config = Config::new(way.language, way.capabilities.clone());
         (config.profile, config.bodies) = (batch.profile, self.tuning.bodies(&local.info));
         if !batch.fixed {
             config.avoid = known::to_avoid(&self.known_faults(), &way.route);
         }
-        let kernel = match batch.source {
-            Source::Random => Kernel::Random,
-            Source::FuzzCorpus => Kernel::Input(self.corpus.inputs.get(usize::try_from(seed).ok()?)?.clone()),
+        // A driver may assume of a module much that no validator checks and no sketch keeps to.
+        let takes_sketches = way.route.ending().is_none();
+        let route = self.with_switches(&way.route, seed);
+        if batch.source == Source::Random && batch.profile != Some(Profile::Mutants) && !batch.fixed {
+            return Some(self.make_program(
+                config,
+                Recipe { seed, kernel: Kernel::Random, route },
+                local,
+                way.runs,
+            ));
+        }
+        let (seed, kernel) = match batch.source {
+            Source::Random
+                if batch.profile == Some(Profile::Mutants) && takes_sketches && dice.ratio(1, 2).ok()? =>
+            {
+                (seed, Kernel::Sketch)
+            }
+            Source::Random => (seed, Kernel::Random),
+            Source::FuzzCorpus => {
+                (seed, Kernel::Input(self.corpus.inputs.get(usize::try_from(seed).ok()?)?.clone()))
+            }
+            Source::Sweep(order) => {
+                let sweep = sweeps::of(way.language, &way.capabilities);
+                (order.index(seed, sweep.first_part(), sweep.kernels())?, Kernel::Swept(None))
+            }
         };
-        Some(make(config, Recipe { seed, kernel, route: way.route.clone() }, &self.corpus.kernels))
+        Some(make(config, Recipe { seed, kernel, route }, &self.corpus.kernels))
+    }
+
+    /// A route that `runs` gets a program of its own, made for all that its driver can do.
+    fn make_program(&self, config: Config, recipe: Recipe, local: &LocalTarget, runs: bool) -> Made {
+        let family = local.info.id.lineage();
+        let spare = if runs { None } else { lock(&self.spares).take(&config, family) };
+        if let Some(spare) = spare {
+            let mut made = Made::clone(&spare);
+            made.recipe.route = recipe.route;
+            return made;
+        }
+        let made = make(config, recipe, &[]);
+        lock(&self.spares).keep(Arc::new(made.clone()), family);
+        made
+    }
+
+    /// Sets each target's switches at random.
+    fn with_switches(&self, route: &Route, seed: u64) -> Route {
+        let [mut steps, lasting] =
+            [seed, seed / SEEDS_TO_A_WORKER].map(|seed| self.lab.vary(route, seed).steps());
+        for (step, lasting) in steps.iter_mut().zip(lasting) {
+            step.options.retain(|option| as_variable(option).is_none());
+            step.options.extend(lasting.options.into_iter().filter(|option| as_variable(option).is_some()));
+        }
+        Route::new(steps)
     }
 }
 
@@ -61,6 +119,19 @@ pub(super) fn make(config: Config, mut recipe: Recipe, users_kernels: &[Case]) -
     let program = match &recipe.kernel {
         Kernel::Whole(case) => return Made::of_case(Case::clone(case), config, recipe),
         Kernel::Input(Input(bytes)) => generate(bytes, &config),
+        Kernel::Swept(bodies) => {
+            let sweep = sweeps::of(config.language, &config.capabilities);
+            let ((program, lowered), bodies) = (sweep.lowered(recipe.seed, &config.avoid), bodies.clone());
+            let whole = Made::of_program(program, lowered, config, recipe);
+            return bodies.map(|bodies| whole.part(bodies)).unwrap_or(whole);
+        }
+        Kernel::Sketch => {
+            let case = sketch::sketch(&bytes_of_seed(recipe.seed));
+            if case.language == config.language {
+                return Made::of_case(case, config, recipe);
+            }
+            return make(config, Recipe { kernel: Kernel::Random, ..recipe }, users_kernels);
+        }
         Kernel::Random => {
             let bytes = bytes_of_seed(recipe.seed);
             if config.profile == Some(Profile::Mutants)
@@ -87,6 +158,20 @@ impl Made {
         let Lowered { case, bodies, outputs, outputs_checked, exercised, .. } = lowered;
         let contents = Contents { bodies: bodies.into(), outputs, outputs_checked, exercised };
         Made { config, recipe, case, program: Some(program), contents }
+    }
+
+    /// Some of the bodies of a whole sweep kernel.
+    pub fn part(&self, bodies: Range<usize>) -> Made {
+        let Some(mut program) = self.program.clone() else { return self.clone() };
+        program.bodies.truncate(bodies.end);
+        program.bodies.drain(..bodies.start.min(program.bodies.len()));
+        program.prune();
+        let (lowered, kernel) = (program.lower(), Kernel::Swept(Some(bodies)));
+        Made::of_program(program, lowered, self.config.clone(), Recipe { kernel, ..self.recipe.clone() })
+    }
+
+    pub fn is_sketch(&self) -> bool {
+        matches!(self.recipe.kernel, Kernel::Sketch)
     }
 }
 
@@ -163,6 +248,17 @@ mod tests {
             let (config, recipe) = serde_json::from_str(&stored).unwrap();
             assert_eq!(make(config, recipe, &[]).case, made.case);
         }
+    }
+
+    #[test]
+    fn a_stored_recipe_makes_a_part_of_a_sweep_kernel_again() {
+        let config = Config::new(Language::OpenCl, Capabilities::typical(Language::OpenCl));
+        let whole =
+            make(config, Recipe { seed: 0, kernel: Kernel::Swept(None), route: route("pocl-3.1") }, &[]);
+        let part = whole.part(3..5);
+        assert!(part.contents.bodies == 2 && part.case.source.len() * 10 < whole.case.source.len());
+        let recipe = serde_json::from_value(serde_json::json!(part.recipe)).unwrap();
+        assert_eq!(make(part.config, recipe, &[]).case, part.case);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 
 use warpsmith_gen::Config;
 use warpsmith_oracle::judge::judge_one;
-use warpsmith_oracle::{Api, Outcome, Route, Verdict};
+use warpsmith_oracle::{Outcome, Route, Step, Verdict};
 
 use super::{Done, LocalTarget, Runner, cases};
 use crate::Error;
@@ -23,27 +23,27 @@ impl Runner<'_> {
         if local.info.hardware && signature.verdict == Verdict::Hang {
             return Ok(());
         }
-        let route = self.route_for(local, check);
+        let Some(route) = self.route_for(local, check) else { return Ok(()) };
         let mut attempt = self.lab.attempt(&route, case)?;
-        if judge_one(case, &attempt).blames() {
+        if judge_one(case, &attempt).blames() && !self.lost_a_device(&attempt) {
             attempt = self.lab.attempt_fresh(&route, case)?;
         }
         if matches!(attempt.outcome, Outcome::Unsupported { .. }) {
             return Ok(());
         }
         let verdict = judge_one(case, &attempt);
-        let another_version = local.info.id.family() == signature.family;
+        let another_version =
+            [local.info.id.family(), local.info.id.lineage()].contains(&signature.family.as_str());
         let same_fault = verdict == signature.verdict
             && (attempt.target == local.info.id || verdict == Verdict::WrongValue);
         let culprit = (another_version && same_fault).then(|| local.info.id.clone());
-        if verdict.blames() && culprit.is_none() && !(local.info.hardware && attempt.outcome.died_running()) {
-            let config = Config::new(case.language, local.info.capabilities.clone());
+        if verdict.blames() && culprit.is_none() {
+            let config = Config::new(case.language, self.lab.capabilities(&route));
             let recipe =
                 Recipe { seed: 0, kernel: Kernel::Whole(Box::new(case.clone())), route: route.clone() };
-            self.note_failure(cases::make(config, recipe, &[]), attempt.clone(), verdict, false, done);
+            self.conclude(cases::make(config, recipe, &[]), attempt.clone(), verdict, false, done)?;
         }
-        let on_route = route.front_end().into_iter().chain([route.last()]);
-        let targets = on_route.filter_map(|id| self.lab.info(id)).cloned().collect();
+        let targets = route.steps().iter().filter_map(|step| self.lab.info(&step.target)).cloned().collect();
         self.queue.post(Report::Checked(Box::new(Checked {
             finding: signature.id(),
             attempt,
@@ -53,19 +53,22 @@ impl Runner<'_> {
         })))
     }
 
-    /// The failing route with this target in its place. A front end keeps the driver, if
-    /// that is here, or a wrong value could not show.
-    fn route_for(&self, local: &LocalTarget, check: &CrossCheck) -> Route {
-        let mut route = local.route_like(&check.route).clone();
-        if let (Api::Glsl, Route::Glsl { driver, .. }, Route::Glsl { driver: Some(original), .. }) =
-            (local.info.api, &mut route, &check.route)
-        {
-            *driver = self
-                .lab
-                .info(original)
-                .filter(|original| !original.hardware)
-                .map(|original| original.id.clone());
+    /// The failing route with this target in the place of its relative, and with the same switches, if
+    /// there is such a route here. Otherwise the most similar of its own.
+    fn route_for(&self, local: &LocalTarget, check: &CrossCheck) -> Option<Route> {
+        let (id, mut steps) = (&local.info.id, check.route.steps());
+        let is_relative = |step: &&mut Step| step.target.lineage() == id.lineage();
+        if let Some(relative) = steps.iter_mut().find(is_relative) {
+            relative.target = id.clone();
+            let is_usable = |step: &Step| {
+                self.lab.offers(step) && (step.target == *id || !self.lab.is_hardware(&step.target))
+            };
+            if steps.iter().all(is_usable) {
+                return Some(Route::new(steps));
+            }
         }
-        route
+        local
+            .route_like(&check.route, check.case.language, check.signature.verdict == Verdict::WrongValue)
+            .cloned()
     }
 }

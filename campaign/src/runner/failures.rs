@@ -6,16 +6,16 @@ use std::time::Instant;
 use warpsmith_gen::Case;
 use warpsmith_oracle::judge::judge_one;
 use warpsmith_oracle::triage::{Failure, Triaged, triage};
-use warpsmith_oracle::{Attempt, Error as LabError, Outcome, Route, Verdict, diagnostic};
+use warpsmith_oracle::{Attempt, Error as LabError, Outcome, Route, Verdict, clock, diagnostic};
 
 use super::batch::{OVERRUN, cpu};
 use super::cases::{self, Made};
 use super::{Done, LocalTarget, Runner};
+use crate::Error;
 use crate::failure::{StoredFailure, TriagedFailure, Waiting};
 use crate::queue::{KeptCase, Report, WhyKept};
 use crate::tally::{Mutants, Tally};
 use crate::threads::{catch_panic, lock};
-use crate::{Error, usage};
 
 /// How often a stored failure's case is tried before it counts as unconfirmed. A hang is tried once.
 const TRIES: usize = 3;
@@ -62,7 +62,7 @@ impl Runner<'_> {
             {
                 break;
             }
-            let (start, cpu_before) = (Instant::now(), usage::thread_cpu());
+            let (start, cpu_before) = (Instant::now(), clock::thread_cpu());
             let (mut one, mut new_findings) = (Done::default(), 0);
             let outcome = match catch_panic(|| self.triage_one(local, failure, &mut one)) {
                 Ok(found) => found.map(|found| new_findings = found),
@@ -71,7 +71,7 @@ impl Runner<'_> {
                     self.suspect(failure.recipe.route.clone(), None, reason, &mut one.tally)
                 }
             };
-            lock(&self.meter).lab_in_triage += usage::thread_cpu().saturating_sub(cpu_before);
+            lock(&self.meter).lab_in_triage += clock::thread_cpu().saturating_sub(cpu_before);
             if self.unless_set_aside(local, || format!("the triage of failure {number}"), outcome)? {
                 done.add(one);
                 done.tally.failures.triaged += 1;
@@ -92,8 +92,13 @@ impl Runner<'_> {
         let Made { case, program, recipe, .. } =
             cases::make(stored.config.clone(), stored.recipe.clone(), &[]);
         // The failure may come from another machine, whose other targets are not all here.
-        let is_here = self.locals.iter().any(|local| local.has_route(&recipe.route));
-        let route = if is_here { &recipe.route } else { local.route_like(&recipe.route) };
+        let route = match recipe.route.steps().iter().all(|step| self.lab.offers(step)) {
+            true => &recipe.route,
+            false => {
+                let to_run = stored.verdict == Verdict::WrongValue;
+                local.route_like(&recipe.route, case.language, to_run).unwrap_or(local.any_route())
+            }
+        };
         let Some((attempt, verdict)) = self.fail_again(route, &case, stored.verdict)? else {
             done.tally.failures.unconfirmed += 1;
             return Ok(0);

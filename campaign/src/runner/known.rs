@@ -51,9 +51,8 @@ impl Runner<'_> {
 
 /// What any target on the route is known to get wrong.
 pub(super) fn to_avoid(faults: &[KnownFault], route: &Route) -> BTreeSet<Construct> {
-    let lies_on_it = |fault: &&KnownFault| {
-        route.front_end().into_iter().chain([route.last()]).any(|id| fault.culprits.contains(id))
-    };
+    let steps = route.steps();
+    let lies_on_it = |fault: &&KnownFault| steps.iter().any(|step| fault.culprits.contains(&step.target));
     faults.iter().filter(lies_on_it).flat_map(|fault| &fault.avoid).cloned().collect()
 }
 

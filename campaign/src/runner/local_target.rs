@@ -1,26 +1,31 @@
-//! A target as a runner sees it: the routes that end at it, and how it has behaved.
+//! A target as a runner sees it: the routes that test it, and how it has behaved.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use arbitrary::Unstructured;
-use warpsmith_gen::case::Optimisation;
+use itertools::Itertools;
 use warpsmith_gen::{Capabilities, Language, Profile};
-use warpsmith_oracle::{Lab, Route, TargetInfo};
+use warpsmith_oracle::{Form, Lab, Route, Step, TargetId, TargetInfo};
 
 use super::health::Health;
+use super::routes::{self, Choice};
 use super::speed::Speed;
+use super::sweeps;
 use crate::job::{Offer, TargetKey};
+use crate::sweep::{Order, SweepOffer};
 use crate::threads::lock;
-
-/// The front end that costs least and knows most. Half of a Vulkan driver's cases go through it.
-const MAIN_FRONT_END: &str = "shaderc";
+use crate::tuning::{Role, release};
 
 /// A route, with what a kernel for it must keep to.
 pub(super) struct SourceRoute {
     pub route: Route,
     pub language: Language,
     pub capabilities: Capabilities,
+    pub runs: bool,
+    is_main: bool,
+    /// Whether every step optimises, but for a front end before the target, which would fold what that should see.
+    suits_the_sweep: bool,
 }
 
 pub(crate) struct LocalTarget {
@@ -28,6 +33,9 @@ pub(crate) struct LocalTarget {
     pub info: TargetInfo,
     /// At least one.
     routes: Vec<SourceRoute>,
+    sweep_order: Order,
+    /// The GPU's target, if this is one or only one can run its code.
+    pub device: Option<TargetId>,
     pub(super) health: Mutex<Health>,
     pub(super) speed: Mutex<Speed>,
     /// Time on its own mutants, less a multiple of the time spent showing them to other targets.
@@ -35,81 +43,120 @@ pub(crate) struct LocalTarget {
 }
 
 impl LocalTarget {
-    /// One for each target that `prefixes` name, or for all if there are none. A front end that is
-    /// in the lab only to feed a driver gets none.
-    pub fn all(lab: &Lab, prefixes: &[String]) -> Vec<LocalTarget> {
-        let named = |target: &&TargetInfo| {
-            prefixes.is_empty() || prefixes.iter().any(|prefix| target.id.as_str().starts_with(prefix))
+    /// One for each target that the lab's options name. One that is there only to feed another gets none.
+    pub fn all(lab: &Lab) -> Vec<LocalTarget> {
+        let in_language = |&language| lab.routes(language).into_iter().map(move |it| (language, it.steps()));
+        let is_lowest = |step: &Step| {
+            let mut levels = lab.steps_of(&step.target).into_iter().filter(|level| level.api == step.api);
+            levels.next().is_some_and(|lowest| lowest == *step) && levels.next().is_some()
         };
-        let locals = lab.targets().iter().filter(named).map(|target| LocalTarget::new(lab, target));
-        locals.filter(|local| !local.routes.is_empty()).collect()
-    }
-
-    fn new(lab: &Lab, target: &TargetInfo) -> LocalTarget {
-        let mut routes = lab.routes(target.api.language());
-        for route in &mut routes {
-            if let Route::Glsl { front_end, driver, .. } = route
-                && *front_end == target.id
-            {
-                *driver = None;
-            }
-        }
-        routes.retain(|route| *route.last() == target.id);
-        routes.sort();
-        routes.dedup();
-        LocalTarget {
-            key: TargetKey::of(target),
-            info: target.clone(),
-            routes: routes
-                .into_iter()
-                .map(|route| SourceRoute {
+        let role = |step: &Step| lab.info(&step.target).map(Role::of);
+        // The interpreter's verdict counts only where the unoptimised code is right on it.
+        let is_control = |steps: &[Step]| matches!(steps, [first, last] if last.api.takes() == Form::Ptx && role(last) == Some(Role::Simulator) && is_lowest(first));
+        let all =
+            Language::ALL.iter().flat_map(in_language).filter(|(_, steps)| !is_control(steps)).collect_vec();
+        let named = lab.targets().iter().filter(|target| lab.is_named(&target.id)).collect_vec();
+        let local = |&target: &&TargetInfo| {
+            let routes = routes::through(&target.id, &all, lab.targets()).into_iter();
+            let routes = routes.map(|Choice { language, route, is_main, runs }| {
+                let (steps, is_front_end) = (route.steps(), |step: &Step| role(step) == Some(Role::FrontEnd));
+                let suits_the_sweep = steps
+                    .iter()
+                    .all(|step| is_lowest(step) == (is_front_end(step) && step.target != target.id));
+                let is_main = is_main && steps.iter().all(|step| is_front_end(step) || !is_lowest(step));
+                SourceRoute {
                     capabilities: lab.capabilities(&route),
-                    language: target.api.language(),
                     route,
-                })
-                .collect(),
-            health: Mutex::default(),
-            speed: Mutex::default(),
-            comparison_credit: Mutex::default(),
-        }
+                    language,
+                    is_main,
+                    runs,
+                    suits_the_sweep,
+                }
+            });
+            let routes = routes.collect_vec();
+            let device = routes.iter().map(|it| it.route.last()).find(|last| lab.is_hardware(last)).cloned();
+            let chips = named.iter().filter(|other| release(&other.id) == release(&target.id)).collect_vec();
+            let chip = chips.iter().position(|other| other.id == target.id).unwrap_or(0);
+            LocalTarget {
+                key: TargetKey::of(target),
+                info: target.clone(),
+                routes,
+                device,
+                sweep_order: Order { chip: chip as u64, chips: chips.len() as u64 },
+                health: Mutex::default(),
+                speed: Mutex::default(),
+                comparison_credit: Mutex::default(),
+            }
+        };
+        named.iter().map(local).filter(|local| !local.routes.is_empty()).collect()
     }
 
     pub fn offer(&self) -> Offer {
-        let profiles =
-            Profile::ALL.into_iter().filter(|&profile| self.suited(Some(profile)).next().is_some());
-        Offer::new(self.info.clone(), profiles.collect())
+        let SourceRoute { language, capabilities, runs, .. } = self.sweep_routes()[0];
+        let sweep = sweeps::of(*language, capabilities);
+        Offer {
+            target: self.info.clone(),
+            profiles: Profile::ALL.into_iter().filter(|&profile| self.suits(profile)).collect(),
+            languages: self.routes.iter().map(|it| it.language).unique().collect(),
+            sweep: Some(SweepOffer {
+                digest: format!("{:016x}", sweep.digest()),
+                kernels: sweep.kernels(),
+                first_part: sweep.first_part(),
+                order: self.sweep_order,
+                runs: *runs,
+            }),
+        }
+    }
+
+    pub fn suits(&self, profile: Profile) -> bool {
+        self.routes.iter().any(|it| profile.suits(it.language, &it.capabilities))
     }
 
     pub fn is_ready(&self) -> bool {
         !lock(&self.health).is_resting(Instant::now())
     }
 
-    /// Picks one route for one case, in place of the product of front ends and levels.
+    /// Picks one route for one case, in place of the product of compilers and levels.
     pub(super) fn sample_route(
         &self,
         profile: Option<Profile>,
         dice: &mut Unstructured,
     ) -> Option<&SourceRoute> {
-        let (main, others): (Vec<_>, Vec<_>) = self.suited(profile).partition(|it| is_main(&it.route));
-        let prefer_main = dice.arbitrary().unwrap_or(true);
-        let among = if others.is_empty() || (prefer_main && !main.is_empty()) { main } else { others };
-        dice.choose(&among).ok().copied()
+        let suits =
+            |it: &&SourceRoute| profile.is_none_or(|profile| profile.suits(it.language, &it.capabilities));
+        let [is_main, runs] = [(); 2].map(|()| dice.ratio(3, 4).unwrap_or(true));
+        let runs = runs && profile != Some(Profile::Mutants);
+        let best =
+            self.routes.iter().filter(suits).max_set_by_key(|it| (it.runs == runs, it.is_main == is_main));
+        dice.choose(&best).ok().copied()
     }
 
-    /// The route to this target that is most like `model`.
-    pub fn route_like(&self, model: &Route) -> &Route {
-        let level = |route: &Route| match route {
-            Route::Glsl { optimisation, .. } => *optimisation,
-            _ => Optimisation::None,
-        };
-        let likeness = |route: &&Route| {
-            (route.front_end() == model.front_end(), is_main(route), level(route) == level(model))
-        };
-        self.routes.iter().map(|it| &it.route).rev().max_by_key(likeness).unwrap_or(self.any_route())
+    /// The routes that let most of the sweep through and check its values. There is at least one, and
+    /// they all have the same sweep.
+    pub(super) fn sweep_routes(&self) -> Vec<&SourceRoute> {
+        let merit =
+            |it: &&SourceRoute| (it.runs, it.is_main, it.capabilities.features.len(), it.suits_the_sweep);
+        let mut best = self.routes.iter().max_set_by_key(merit);
+        let model = best[best.len() - 1];
+        best.retain(|it| it.language == model.language && it.capabilities == model.capabilities);
+        best
     }
 
-    pub fn has_route(&self, route: &Route) -> bool {
-        self.routes.iter().any(|it| it.route == *route)
+    /// The route for this target that is most like `model`. Behind a target that gives code, a driver
+    /// runs the kernel only if `to_run`.
+    pub fn route_like(&self, model: &Route, language: Language, to_run: bool) -> Option<&Route> {
+        let likeness = |it: &&SourceRoute| {
+            let route = &it.route;
+            let same_level = route.optimisation() == model.optimisation();
+            (
+                it.runs == to_run,
+                route.first() == model.first(),
+                it.is_main,
+                route.last() == model.last(),
+                same_level,
+            )
+        };
+        self.routes.iter().filter(|it| it.language == language).max_by_key(likeness).map(|it| &it.route)
     }
 
     pub fn any_route(&self) -> &Route {
@@ -119,14 +166,4 @@ impl LocalTarget {
     pub(super) fn earn_comparison_credit(&self, time: Duration, rate: f64) {
         *lock(&self.comparison_credit) += time.as_secs_f64() * rate;
     }
-
-    fn suited(&self, profile: Option<Profile>) -> impl Iterator<Item = &SourceRoute> {
-        self.routes
-            .iter()
-            .filter(move |it| profile.is_none_or(|profile| profile.suits(it.language, &it.capabilities)))
-    }
-}
-
-fn is_main(route: &Route) -> bool {
-    route.front_end().is_some_and(|front_end| front_end.family() == MAIN_FRONT_END)
 }

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use warpsmith_oracle::clock;
+
 use crate::tally::Usage;
-use crate::usage;
 
 pub(super) struct Meter {
     /// The process's CPU time before this runner.
@@ -16,12 +17,12 @@ pub(super) struct Meter {
 impl Meter {
     /// `driver_cpu` is what finding the drivers has cost, which is no reduction.
     pub fn new(driver_cpu: Duration) -> Meter {
-        let (before, reported) = (usage::process_cpu(), Usage::default());
+        let (before, reported) = (clock::process_cpu(), Usage::default());
         Meter { before, cases: driver_cpu, lab_in_triage: Duration::ZERO, reported }
     }
 
     fn read(&self, drivers: Duration) -> Usage {
-        let lab = usage::process_cpu().saturating_sub(self.before);
+        let lab = clock::process_cpu().saturating_sub(self.before);
         Usage { lab, drivers, cases: self.cases, lab_in_triage: self.lab_in_triage }
     }
 

@@ -5,14 +5,18 @@ mod batch;
 mod cases;
 mod cross_check;
 mod failures;
+mod halves;
 mod health;
 mod incidents;
 mod known;
 mod local_target;
 mod meter;
+mod routes;
 mod scheduler;
+mod spares;
 mod speed;
 mod splits;
+mod sweeps;
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -26,6 +30,7 @@ use known::Known;
 pub(crate) use local_target::LocalTarget;
 use meter::Meter;
 use scheduler::Scheduler;
+use spares::Spares;
 
 use crate::corpus::Corpus;
 use crate::failure::FailureChanges;
@@ -75,6 +80,7 @@ struct Runner<'a> {
     scheduler: Mutex<Scheduler>,
     meter: Mutex<Meter>,
     known: Mutex<Known>,
+    spares: Mutex<Spares>,
 }
 
 /// What a job has come to so far.
@@ -94,8 +100,9 @@ impl Done {
 
 impl<'a> Runner<'a> {
     fn new(lab: &'a Lab, setup: &Setup<'a>) -> Result<Runner<'a>, Error> {
-        let locals = LocalTarget::all(lab, &setup.options.targets);
-        let shares = locals.iter().map(|local| (local.key.clone(), setup.tuning.share(&local.info)));
+        let locals = LocalTarget::all(lab);
+        let claims = setup.tuning.claims(&Vec::from_iter(locals.iter().map(|local| &local.info)));
+        let shares = locals.iter().zip(claims).map(|(local, claim)| (local.key.clone(), claim.share));
         let pool = ThreadPoolBuilder::new().num_threads(setup.slots).stack_size(STACK_BYTES).build();
         Ok(Runner {
             lab,
@@ -109,6 +116,7 @@ impl<'a> Runner<'a> {
             scheduler: Mutex::new(Scheduler::new(setup.slots, shares)),
             meter: Mutex::new(Meter::new(lab.driver_cpu())),
             known: Mutex::default(),
+            spares: Mutex::default(),
             locals,
         })
     }

@@ -10,7 +10,7 @@ use crate::job::TargetKey;
 
 /// How far a target that was idle may fall behind, and so how long it can later keep others waiting.
 const MOST_CREDIT: f64 = 30.0;
-/// What a job that has just begun is presumed to cost, so that slots spread over the targets.
+/// What a job is presumed to cost at least, so that slots spread over the targets, the worthiest first.
 const DEPOSIT: Duration = Duration::from_millis(250);
 
 pub(super) struct Scheduler {
@@ -38,7 +38,8 @@ impl Scheduler {
     pub fn order(&self, now: Instant) -> Vec<TargetKey> {
         let standing = |account: &Account| {
             let under_way: Duration = account.running.iter().map(|&start| now - start + DEPOSIT).sum();
-            (account.running.len() * 2 >= self.slots, account.spent + under_way.as_secs_f64() / account.share)
+            let with_the_next = account.spent + (under_way + DEPOSIT).as_secs_f64() / account.share;
+            (account.running.len() * 2 >= self.slots, with_the_next)
         };
         let standings = self.accounts.iter().map(|(target, account)| (standing(account), target));
         let ranked = standings.sorted_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));

@@ -11,6 +11,7 @@ use super::{Done, LocalTarget, Runner};
 use crate::Error;
 use crate::job::Batch;
 use crate::threads::lock;
+use crate::tuning::release;
 
 /// One mutant in this many is shown to a second target,
 const COMPARE_ONE_IN: u64 = 4;
@@ -35,11 +36,13 @@ impl Runner<'_> {
         if !seed.is_multiple_of(COMPARE_ONE_IN) || !affordable || cases::is_known_valid(case) {
             return Ok(());
         }
-        let is_peer = |other: &&LocalTarget| other.info.api == local.info.api && other.key != local.key;
+        let is_peer = |other: &&LocalTarget| {
+            other.info.api == local.info.api && release(&other.info.id) != release(&local.info.id)
+        };
         let peers: Vec<_> = self.locals.iter().filter(is_peer).collect();
         let peer = (seed / COMPARE_ONE_IN).checked_rem(peers.len() as u64).map(|turn| peers[turn as usize]);
-        let Some(route) = peer.filter(|peer| peer.is_ready()).map(|peer| peer.route_like(&attempt.route))
-        else {
+        let peer = peer.filter(|peer| peer.is_ready());
+        let Some(route) = peer.and_then(|peer| peer.route_like(&attempt.route, case.language, false)) else {
             return Ok(());
         };
         let start = Instant::now();

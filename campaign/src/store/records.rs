@@ -96,6 +96,14 @@ impl Records {
         Some(uptime.at_work.div_duration_f64(uptime.wanted))
     }
 
+    /// The share of all the targets' sweeps that is done.
+    pub fn swept(&self) -> Option<f64> {
+        let sweeps = self.targets.values().filter_map(|target| target.sweep.as_ref());
+        let (done, kernels) =
+            sweeps.fold((0, 0), |sum, sweep| (sum.0 + sweep.done, sum.1 + sweep.offer.kernels));
+        (kernels > 0).then(|| done as f64 / kernels as f64)
+    }
+
     pub fn now(&self) -> Moment {
         Moment { elapsed: self.totals.elapsed, cpu: self.totals.usage.total(), cases: self.cases() }
     }

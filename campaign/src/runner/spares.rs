@@ -1,0 +1,78 @@
+//! Recent programs, kept for other compilers. A fast compiler takes little longer over a program than
+//! the lab takes to make it, and one that another family has seen is as new to it as any.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use warpsmith_gen::Config;
+use warpsmith_gen::pattern::Pattern;
+
+use super::cases::Made;
+
+const MOST: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Spares {
+    /// Each with the families that have had it. The latest is last.
+    kept: VecDeque<(Arc<Made>, Vec<String>)>,
+}
+
+impl Spares {
+    pub fn keep(&mut self, made: Arc<Made>, family: &str) {
+        if self.kept.len() >= MOST {
+            self.kept.pop_front();
+        }
+        self.kept.push_back((made, vec![family.into()]));
+    }
+
+    /// One that `wanted` might as well have made, and which the family has not had.
+    pub fn take(&mut self, wanted: &Config, family: &str) -> Option<Arc<Made>> {
+        let suits = |Made { config, case, program, .. }: &Made| {
+            let (Some(program), true) =
+                (program, (config.language, config.profile) == (wanted.language, wanted.profile))
+            else {
+                return false;
+            };
+            let unavoided = || wanted.avoid.difference(&config.avoid);
+            wanted.capabilities.lacks(&case.launch.requires).is_none()
+                && config.capabilities.max_group_size <= wanted.capabilities.max_group_size
+                && (unavoided().next().is_none() || {
+                    let constructs = program.constructs();
+                    unavoided().all(|construct| !constructs.contains(construct))
+                        && !Pattern::among(unavoided())
+                            .iter()
+                            .any(|pattern| pattern.has_operations_in(program))
+                })
+        };
+        let (made, had) =
+            self.kept.iter_mut().find(|(made, had)| had.iter().all(|it| it != family) && suits(made))?;
+        had.push(family.into());
+        Some(made.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use warpsmith_gen::{Capabilities, Language, Profile};
+
+    use super::super::cases::make;
+    use super::*;
+    use crate::failure::{Kernel, Recipe};
+    use crate::fixtures::route;
+
+    #[test]
+    fn a_program_goes_once_to_each_other_family_that_has_no_known_fault_in_it() {
+        let mut config = Config::new(Language::OpenCl, Capabilities::typical(Language::OpenCl));
+        (config.profile, config.bodies) = (Some(Profile::Integer), 1);
+        let made = make(config.clone(), Recipe { seed: 1, kernel: Kernel::Random, route: route("a-1") }, &[]);
+        let avoiding = Config { avoid: made.contents.exercised.clone(), ..config.clone() };
+        let mut spares = Spares::default();
+        spares.keep(Arc::new(made), "a");
+        assert!(spares.take(&avoiding, "b").is_none());
+        assert!(spares.take(&Config { profile: Some(Profile::Float), ..config.clone() }, "b").is_none());
+        assert_eq!(
+            ["a", "b", "b", "c"].map(|family| spares.take(&config, family).is_some()),
+            [false, true, false, true]
+        );
+    }
+}
