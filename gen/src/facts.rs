@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::construct::Part;
 use crate::dice::Dice;
 use crate::float::Rules;
+use crate::ir::Cooperative;
 use crate::options::{Options, Packing, Standard};
 use crate::{Capabilities, Config, Feature, Profile, Scalar};
 
@@ -44,6 +45,8 @@ pub struct Facts {
     pub(crate) typical: fn() -> Capabilities,
     /// Draws a program's options. The flag says whether it depends on full subgroups.
     pub(crate) choose_options: fn(&Config, Profile, bool, &mut Dice) -> Options,
+    /// The build options that they become.
+    pub flags: fn(&Options) -> String,
 
     // Its types and statements.
     /// What it has beyond [`COMMON_PARTS`].
@@ -63,6 +66,8 @@ pub struct Facts {
     pub switches_on_any_integer: bool,
     /// The most loop rounds that a program may take in all.
     pub max_rounds: Option<usize>,
+    /// The first version in which one pointer may point into any memory.
+    pub generic_pointers_since: Standard,
 
     // Its integers.
     pub promotion: Promotion,
@@ -92,6 +97,18 @@ pub struct Facts {
     pub subgroups_since: Standard,
     /// Whether subgroups reduce by `and`, `or` and `xor`.
     pub bitwise_reductions: bool,
+    /// Set where its cooperative matrices are fragments.
+    pub(crate) fragments: Option<Fragments>,
+}
+
+/// The limits of cooperative matrices as CUDA has them. Only an accumulator can be stored, none can be
+/// converted, and a tile lies in an array of its own components, with no overlap between rows.
+#[derive(Clone, Copy)]
+pub(crate) struct Fragments {
+    /// In bytes, of each row of a tile.
+    pub alignment: u32,
+    /// The layout that a matrix must be loaded from, where that is part of its type.
+    pub column_major: fn(Cooperative) -> Option<bool>,
 }
 
 /// What a true component of a vector comparison is.
@@ -101,6 +118,8 @@ pub enum VectorTruth {
     Bool,
     /// -1 in a signed integer of the operands' size. A component is true if its top bit is set.
     AllOnes,
+    /// 1 in such an integer. A component is true if it is not zero.
+    One,
 }
 
 /// Which integers narrower than `int` are computed as `int`.
@@ -109,6 +128,8 @@ pub enum VectorTruth {
 pub enum Promotion {
     None,
     Scalars,
+    /// Those in vectors too.
+    Components,
 }
 
 /// What every language has.
@@ -146,6 +167,7 @@ impl Facts {
         let applies = match self.promotion {
             Promotion::None => false,
             Promotion::Scalars => width == 1,
+            Promotion::Components => true,
         };
         applies && scalar.is_integer() && scalar.bits() < 32
     }

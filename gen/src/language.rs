@@ -10,10 +10,11 @@ use serde::{Deserialize, Serialize};
 pub enum Language {
     OpenCl,
     Glsl,
+    Cuda,
 }
 
 impl Language {
-    pub const ALL: &[Language] = &[Language::OpenCl, Language::Glsl];
+    pub const ALL: &[Language] = &[Language::OpenCl, Language::Glsl, Language::Cuda];
 }
 
 /// Something that is worked out once for each language, when it is first wanted.

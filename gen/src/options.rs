@@ -53,6 +53,8 @@ pub enum Packing {
     Std430,
     Std140,
     Scalar,
+    /// CUDA's rule: a 3-vector is aligned as its components are, and no vector to more than 16 bytes.
+    Cuda,
 }
 
 impl Standard {

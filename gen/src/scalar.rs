@@ -1,4 +1,4 @@
-//! The scalar types of both languages. A value of any of them travels as its bit pattern in the
+//! The scalar types of all the languages. A value of any of them travels as its bit pattern in the
 //! low bits of a `u64`.
 
 use half::f16;
@@ -197,6 +197,19 @@ impl Scalar {
             F16 => "half",
             F32 => "float",
             F64 => "double",
+        }
+    }
+
+    pub const fn cuda_name(self) -> &'static str {
+        match self {
+            I8 => "signed char",
+            U8 => "unsigned char",
+            U16 => "unsigned short",
+            U32 => "unsigned",
+            I64 => "long long",
+            U64 => "unsigned long long",
+            F16 => "__half",
+            Bool | I16 | I32 | F32 | F64 => self.opencl_name(),
         }
     }
 

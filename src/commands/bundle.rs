@@ -31,6 +31,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let program = match case.language {
         Language::OpenCl => bundle::of_kernel(&case, &name)?,
         Language::Glsl => bundle::of_shader(&args.lab.open(false)?, &case, &name)?,
+        Language::Cuda => anyhow::bail!("there is no bundle for CUDA C"),
     };
     io::stdout().write_all(program.as_bytes())?;
     Ok(Status::NothingToObject)

@@ -40,7 +40,8 @@ const FORMS: [(Form, &str, &str, &str, Form); 8] = [
 ];
 
 /// The form of each language's source.
-const SOURCES: &[(Language, Form)] = &[(Language::OpenCl, Form::OpenCl), (Language::Glsl, Form::Glsl)];
+const SOURCES: &[(Language, Form)] =
+    &[(Language::OpenCl, Form::OpenCl), (Language::Glsl, Form::Glsl), (Language::Cuda, Form::Cuda)];
 
 impl Form {
     pub fn source_in(language: Language) -> Form {

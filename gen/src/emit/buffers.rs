@@ -133,10 +133,13 @@ impl Buffer {
 
         let first = &program[variables[0]].ty;
         let ty = match first.innermost() {
-            Type::Numeric(numeric) if packing == Packing::OpenCl => {
+            Type::Numeric(numeric) if program.language.facts().buffer_blocks => {
+                ArgType::scalar(numeric.scalar)
+            }
+            // A launch file's 3-vector takes the room of four.
+            Type::Numeric(numeric) if numeric.width != 3 || packing == Packing::OpenCl => {
                 ArgType::Vector { scalar: numeric.scalar, width: numeric.width }
             }
-            Type::Numeric(numeric) => ArgType::scalar(numeric.scalar),
             record => {
                 let Layout { fields, size, .. } = program.layout(record, packing);
                 ArgType::Struct { fields, size }

@@ -44,6 +44,10 @@ pub trait Dialect: Sync {
 
     fn swizzle(&self, writer: &mut Writer, vector: Code, ty: Numeric, components: &[u8]) -> Code;
 
+    fn vector_load(&self, _writer: &mut Writer, _ty: Numeric, _operands: &[Expr; 2]) -> Code {
+        unreachable!("the language has no loads of vectors from arrays")
+    }
+
     /// An operation, on each element if `matrix` is the result's type.
     fn apply(
         &self,

@@ -82,9 +82,7 @@ impl Writer<'_> {
             Expr::Recast(_, _, pointer) => {
                 Cast.of(format!("({}){}", self.type_name(&self.program.type_of(expr)), self.operand(pointer)))
             }
-            Expr::VectorLoad(ty, operands) => {
-                Postfix.of(format!("vload{}({})", ty.width, self.list(&operands[..])))
-            }
+            Expr::VectorLoad(ty, operands) => self.dialect.vector_load(self, *ty, operands),
             Expr::Subgroup(op, operand) => self.dialect.subgroup(self, *op, operand),
             Expr::MulAdd(shape, operands) => self.dialect.mul_add(self, *shape, operands),
         }

@@ -12,6 +12,7 @@ mod place;
 mod stmt;
 
 use std::collections::BTreeSet;
+use std::mem::take;
 
 use buffers::Buffers;
 pub use dialect::Dialect;
@@ -39,6 +40,7 @@ pub fn emit(program: &Program, buffers: &Buffers, launch: &mut Launch) -> String
         labels: 0,
         sizes: BTreeSet::new(),
         extensions: BTreeSet::new(),
+        helpers: Vec::new(),
     };
     dialect.file(&mut writer, launch)
 }
@@ -60,6 +62,8 @@ pub struct Writer<'a> {
     /// The sizes that have been spelt as specialization constants.
     pub sizes: BTreeSet<u32>,
     pub extensions: BTreeSet<&'static str>,
+    /// The first line and the whole text of what the emitter has defined for its own use.
+    helpers: Vec<(String, String)>,
 }
 
 impl Writer<'_> {
@@ -77,7 +81,7 @@ impl Writer<'_> {
 
     /// Returns what `write` writes, so that what it turns out to need can be put before it.
     pub fn aside(&mut self, write: impl FnOnce(&mut Self)) -> String {
-        let before = std::mem::take(&mut self.text);
+        let before = take(&mut self.text);
         write(self);
         std::mem::replace(&mut self.text, before)
     }
@@ -87,17 +91,40 @@ impl Writer<'_> {
         self.line(format!("{header} {{"));
         self.indented(|this| {
             let statements = this.aside(statements);
-            for scope in std::mem::take(&mut this.positions) {
+            for scope in take(&mut this.positions) {
                 let position = this.position(scope);
                 let word = this.type_name(&Scalar::U32.into());
                 this.line(format!("{word} {} = {position};", names::position(scope)));
             }
-            for (at, ty) in std::mem::take(&mut this.scratch).into_iter().enumerate() {
+            for (at, ty) in take(&mut this.scratch).into_iter().enumerate() {
                 this.line(format!("{} t{at};", ty.name(this.program.language)));
             }
             this.text += &statements;
         });
         self.line("}");
+    }
+
+    /// Defines a function of the emitter's own, unless it has been. This may happen in the middle of another.
+    pub fn helper(&mut self, header: String, statements: impl FnOnce(&mut Self)) {
+        if self.helpers.iter().any(|(known, _)| *known == header) {
+            return;
+        }
+        let outer = (take(&mut self.depth), take(&mut self.scratch), take(&mut self.positions));
+        let text = self.aside(|this| this.define(&header, statements));
+        (self.depth, self.scratch, self.positions) = outer;
+        self.helpers.push((header, text));
+    }
+
+    /// The same for a declaration of one line.
+    pub fn helper_line(&mut self, line: String) {
+        if self.helpers.iter().all(|(known, _)| *known != line) {
+            self.helpers.push((line.clone(), line + "\n"));
+        }
+    }
+
+    /// The helpers, each after those that it uses.
+    pub fn helpers(&self) -> String {
+        self.helpers.iter().map(|(_, text)| text.as_str()).collect()
     }
 
     pub fn functions(&mut self) {

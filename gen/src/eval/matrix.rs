@@ -20,9 +20,14 @@ impl<'p> Evaluation<'p> {
         let (offsets, strides) = (self.steering(&tile.offset, lanes)?, self.steering(&tile.stride, lanes)?);
         let size = matrix.scalar.size();
         let line = if tile.column_major { matrix.rows } else { matrix.columns };
-        let alignment = (i128::from(line) * size as i128).min(16);
+        let (bytes, fragments) = (i128::from(line) * size as i128, self.program.language.facts().fragments);
+        let (alignment, least_stride) =
+            fragments.map_or((bytes.min(16), 0), |rules| (rules.alignment.into(), bytes));
         let elements = |((array, offset), stride): ((super::memory::Address, i128), i128)| {
-            if (offset * unit) % alignment != 0 || (stride * unit) % alignment != 0 {
+            if (offset * unit) % alignment != 0
+                || (stride * unit) % alignment != 0
+                || stride * unit < least_stride
+            {
                 return Err(Undefined::OutOfBounds);
             }
             let element = |(row, column): (u32, u32)| {

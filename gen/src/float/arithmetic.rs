@@ -96,7 +96,9 @@ impl Rules {
             }
             Table::Vulkan => 2.5,
             Table::Relaxed if !within(x, pow2(62)) || !within(y, pow2(62)) => return Interval::ANY,
-            _ if self.format == Format::DOUBLE => {
+            _ if self.format == Format::DOUBLE
+                || self.table == Table::Cuda && self.format == Format::FLOAT =>
+            {
                 return self.operator([a, b], |[a, b]| Real::quotient(a, b));
             }
             _ if self.format == Format::HALF => 1.0,

@@ -46,6 +46,7 @@ pub const fn pow2(power: i32) -> f64 {
 
 impl Format {
     pub const HALF: Format = Format { digits: 11, max_exponent: 15 };
+    pub const BFLOAT: Format = Format { digits: 8, max_exponent: 127 };
     pub const FLOAT: Format = Format { digits: 24, max_exponent: 127 };
     pub const DOUBLE: Format = Format { digits: 53, max_exponent: 1023 };
     /// Double's range at single precision, which is all that Vulkan promises of a double.

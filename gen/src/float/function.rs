@@ -50,7 +50,9 @@ impl<const N: usize> Function<N> {
     pub fn within(&self, rules: Rules, arguments: [Interval; N], bound: Bound) -> Interval {
         let arguments = arguments.map(|x| rules.argument(x));
         let reference = self.shape.image(arguments, self.reference);
-        if rules.table == Table::OpenCl && arguments.iter().all(|x| x.single().is_some()) {
+        if matches!(rules.table, Table::OpenCl | Table::Cuda)
+            && arguments.iter().all(|x| x.single().is_some())
+        {
             let point = arguments.map(|x| if x.nan { f64::NAN } else { x.low });
             if !reference.has_numbers() || (self.prescribed)(point) {
                 return rules.admit(reference);

@@ -46,6 +46,8 @@ pub enum Table {
     /// Relaxed math before OpenCL C 2.0, and on half and double, for which nothing is promised.
     None,
     Vulkan,
+    /// The CUDA Programming Guide's, with the results that the Math API prescribes.
+    Cuda,
     /// No error at all: an enclosure of the infinitely precise result.
     Ideal,
 }
@@ -109,7 +111,9 @@ impl Rules {
 
     /// A value as a function sees it.
     pub fn argument(self, x: Interval) -> Interval {
-        self.admit(x.stored())
+        // NVIDIA inlines its library, and may then fuse a product with the function's first sum.
+        let may_fuse = self.table == Table::Cuda && x.notes.product;
+        self.admit(if may_fuse { x.unrounded(self.format) } else { x.stored() })
     }
 
     /// A value as an operator sees it. C99 6.5p8 lets an expression omit the roundings inside it, and

@@ -4,7 +4,8 @@ use super::builder::Builder;
 use super::stmt::Writer;
 use crate::construct::Part;
 use crate::ir::{
-    Block, Cooperative, Expr, Numeric, Place, Scope, Step, Stmt, Storage, Tile, Type, each_expr, each_stmt,
+    Block, Cooperative, Expr, Numeric, Place, Role, Scope, Step, Stmt, Storage, Tile, Type, each_expr,
+    each_stmt,
 };
 use crate::ops::{Term, find};
 use crate::{MatrixShape, Scalar};
@@ -25,7 +26,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         for _ in 0..=self.dice.below(4) {
             self.dice.weighted(&writers)(self).unwrap_or_else(|| self.matrix_variable());
         }
-        if self.matrices.is_empty() {
+        if !self.matrices.iter().any(|(_, matrix)| self.can_store(*matrix)) {
             self.matrix_variable();
         }
         for (place, matrix) in self.results() {
@@ -44,7 +45,11 @@ impl<'a, 'b> Builder<'a, 'b> {
         each_stmt(&self.block, &mut |stmt| changed.extend(stmt.place().and_then(Place::variable)));
         let is_result = |id| changed.contains(&id) || !read.contains(&id);
         let results = self.matrices.iter().rev().filter(|(place, _)| place.variable().is_some_and(is_result));
-        results.take(5).cloned().collect()
+        results.filter(|(_, matrix)| self.can_store(*matrix)).take(5).cloned().collect()
+    }
+
+    fn can_store(&self, matrix: Cooperative) -> bool {
+        self.facts().fragments.is_none() || matrix.role == Role::Accumulator
     }
 
     fn shape(&mut self) -> MatrixShape {
@@ -168,6 +173,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         // A large integer has no exact float.
         let from = self.dice.any(&others).filter(|from| {
             self.swarm.allows(Part::CoopmatElementWise)
+                && self.facts().fragments.is_none()
                 && (!ty.scalar.is_float() || from.scalar.is_float() || from.scalar.bits() == 8)
         })?;
         let conversion = self.swarm.conversion(from.scalar.into(), ty.scalar.into())?;
@@ -242,7 +248,10 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     /// Through shared memory and back, transposed or with another use where the shape allows.
     fn round_trip(&mut self) -> Option<()> {
-        let (place, ty) = self.dice.any(&self.matrices).filter(|_| self.swarm.allows(Part::LocalMemory))?;
+        let (place, ty) = self
+            .dice
+            .any(&self.matrices)
+            .filter(|(_, ty)| self.can_store(*ty) && self.swarm.allows(Part::LocalMemory))?;
         let mut tiling = self.tiling(ty, self.subgroups(), false);
         let input = self.matrix_input(ty.scalar, tiling);
         let shared = self.staged(input, tiling);
@@ -257,7 +266,11 @@ impl<'a, 'b> Builder<'a, 'b> {
             .flat_map(|shape| shape.types())
             .filter(|&other| Cooperative { role: ty.role, ..other } == ty)
             .collect();
-        let (back, tile) = (self.dice.pick(&alike), self.tile(shared, tiling, self.own_region()));
+        let back = self.dice.pick(&alike);
+        // An operand that is alike to an accumulator is square, so either layout fits.
+        let fixed = self.facts().fragments.and_then(|rules| (rules.column_major)(back));
+        tiling.column_major = fixed.unwrap_or(tiling.column_major);
+        let tile = self.tile(shared, tiling, self.own_region());
         self.load(back, tile);
         Some(())
     }

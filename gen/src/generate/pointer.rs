@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use crate::construct::Part;
-use crate::ir::{Expr, Numeric, Space, Standard, Step, Stmt, Type};
+use crate::ir::{Expr, Numeric, Space, Step, Stmt, Type};
 use crate::{Feature, Scalar};
 
 impl Builder<'_, '_> {
@@ -38,8 +38,8 @@ impl Builder<'_, '_> {
             found = inner;
         }
         let space = self.program.space_of(&found.place);
-        let has_generic =
-            self.supports(Feature::GenericAddressSpace) && self.program.options.standard >= Standard::V2_0;
+        let has_generic = self.supports(Feature::GenericAddressSpace)
+            && self.program.options.standard >= self.facts().generic_pointers_since;
         let is_generic = has_generic
             && matches!(space, Space::Private | Space::Global)
             && self.swarm.has(Part::GenericMemory)
@@ -103,7 +103,7 @@ impl Builder<'_, '_> {
 
     pub fn vector_store(&mut self) -> Option<()> {
         let width = (self.facts().has(Part::VectorStore) && self.swarm.has(Part::VectorStore))
-            .then(|| self.dice.pick(&[2, 3, 4, 8, 16]))?;
+            .then(|| self.dice.pick(self.program.language.facts().widths))?;
         if self.vector_slot(None, width, true).is_none() {
             let array = Type::from(self.integer_scalar())
                 .array(self.dice.between(width.into(), 2 * u32::from(width) + 1));

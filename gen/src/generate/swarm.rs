@@ -116,7 +116,8 @@ impl<'a> Swarm<'a> {
     /// The plain conversion between two types of one width.
     pub fn conversion(&self, from: Numeric, to: Numeric) -> Option<Operation> {
         let rows = Catalogue::of(self.config.language).by_result.get(&to)?;
-        let plain = rows.iter().filter(|row| row[0].spelling() == self.config.language.facts().conversion);
+        let plain =
+            rows.iter().filter(|row| row[0].entry.spelling == self.config.language.facts().conversion);
         plain
             .flatten()
             .copied()
@@ -141,7 +142,10 @@ impl Catalogue {
 
     fn new(language: Language) -> Catalogue {
         let mut catalogue = Catalogue { by_kind: Default::default(), by_result: BTreeMap::new() };
+        // Ordinary rows count for more where a machine's own would crowd them out.
+        let ordinary = if entries(language).iter().any(|entry| entry.row.is_native) { 4 } else { 1 };
         for entry in entries(language) {
+            let share = if entry.row.is_native { 1 } else { ordinary };
             let is_float = |operation: Operation| operation.types().any(|ty| ty.scalar.is_float());
             for (kind, floats) in catalogue.by_kind.iter_mut().zip([false, true]) {
                 kind.extend(
@@ -154,7 +158,7 @@ impl Catalogue {
                 .for_each(|operation| giving.entry(operation.result()).or_default().push(operation));
             for (result, operations) in giving {
                 // Real code is mostly operators, which are few rows among many functions.
-                let weight = if entry.spelling.starts_with("$0 ") { 3 } else { 1 };
+                let weight = if entry.spelling.starts_with("$0 ") { 3 * share } else { share };
                 catalogue
                     .by_result
                     .entry(result)

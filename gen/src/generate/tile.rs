@@ -5,6 +5,7 @@ use rand_chacha::rand_core::RngCore;
 use super::builder::Builder;
 use super::values::{Use, sample};
 use crate::Scalar;
+use crate::facts::Fragments;
 use crate::ir::{Cooperative, Expr, Id, Numeric, Place, Scope, Step, Stmt, Storage, Tile, Type, VariableId};
 use crate::ops::Term;
 
@@ -32,6 +33,9 @@ impl Builder<'_, '_> {
 
     /// `overlapping` lets rows share memory, which only a load may.
     pub fn tiling(&mut self, matrix: Cooperative, regions: u32, overlapping: bool) -> Tiling {
+        if let Some(rules) = self.facts().fragments {
+            return self.fragment_tiling(rules, matrix, regions);
+        }
         // A zero's sign is not checked, and so neither would be the integer that held it.
         let scalar = match self.dice.one_in(3) && (overlapping || !matrix.scalar.is_float()) {
             true => self.dice.pick(&[Scalar::U32, Scalar::I32, Scalar::U16, Scalar::U8]),
@@ -54,6 +58,23 @@ impl Builder<'_, '_> {
             [stride, first, region, (first + regions * region).next_multiple_of(16)]
                 .map(|bytes| bytes / unit);
         Tiling { element, column_major, stride, first, region, length }
+    }
+
+    fn fragment_tiling(&mut self, rules: Fragments, matrix: Cooperative, regions: u32) -> Tiling {
+        let column_major = (rules.column_major)(matrix).unwrap_or_else(|| self.dice.one_in(2));
+        let (line, lines) =
+            if column_major { (matrix.rows, matrix.columns) } else { (matrix.columns, matrix.rows) };
+        let step = rules.alignment / matrix.scalar.size() as u32;
+        let stride = line.next_multiple_of(step) + step * self.dice.pick(&[0, 0, 0, 1]);
+        let (first, region) = (step * self.dice.pick(&[0, 0, 1, 3]), stride * lines);
+        Tiling {
+            element: matrix.scalar.into(),
+            column_major,
+            stride,
+            first,
+            region,
+            length: first + regions * region,
+        }
     }
 
     /// A number that the compiler knows, or learns only at run time.

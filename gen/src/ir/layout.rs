@@ -63,7 +63,8 @@ impl Program {
                 match packing {
                     Packing::OpenCl => Layout::run(*scalar, width, rounded, rounded),
                     Packing::Std430 | Packing::Std140 => Layout::run(*scalar, width, tight, rounded),
-                    Packing::Scalar => Layout::run(*scalar, width, tight, scalar.size()),
+                    Packing::Cuda if width != 3 => Layout::run(*scalar, width, tight, tight.min(16)),
+                    Packing::Scalar | Packing::Cuda => Layout::run(*scalar, width, tight, scalar.size()),
                 }
             }
             Type::Array(element, length) => self.layout(element, packing).repeated(*length as usize, packing),

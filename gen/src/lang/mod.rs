@@ -1,6 +1,7 @@
 //! One folder for each language. It holds the language's facts, its emitter, and what the parser
 //! and the mutators need to know of it. The modules that use those only define their shapes.
 
+mod cuda;
 mod glsl;
 mod opencl;
 
@@ -26,6 +27,7 @@ impl Language {
         match self {
             Language::OpenCl => &opencl::DEFINITION,
             Language::Glsl => &glsl::DEFINITION,
+            Language::Cuda => &cuda::DEFINITION,
         }
     }
 

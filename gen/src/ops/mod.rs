@@ -4,6 +4,7 @@
 mod bits;
 mod builtins;
 mod conversions;
+mod cuda;
 mod float;
 mod operators;
 mod relational;
@@ -17,7 +18,7 @@ pub use crate::ir::operation::{Instance, Operation, Term, find};
 impl Row {
     /// The whole table.
     pub(crate) fn all() -> Vec<Row> {
-        [
+        let rows = [
             operators::rows(),
             builtins::rows(),
             bits::rows(),
@@ -25,6 +26,8 @@ impl Row {
             conversions::rows(),
             float::rows(),
         ]
-        .concat()
+        .concat();
+        let cuda = cuda::rows(&rows);
+        [rows, cuda].concat()
     }
 }

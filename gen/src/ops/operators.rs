@@ -62,7 +62,7 @@ fn promoted(context: &Context) -> Scalar {
     if language.facts().promotes(result.scalar, result.width) { Scalar::I32 } else { result.scalar }
 }
 
-/// GLSL wraps all integers, while OpenCL C leaves signed overflow undefined (C99 6.5p5).
+/// GLSL wraps all integers, while C leaves signed overflow undefined (C99 6.5p5).
 fn fits(context: &Context, exact: i128) -> bool {
     let scalar = promoted(context);
     context.language.facts().signed_overflow_wraps

@@ -112,7 +112,9 @@ impl Pattern {
 
     /// Whether a program has the options and the constructs around the operations.
     pub fn has_setting_in(&self, program: &Program) -> bool {
-        let is_set = |flag: &String| program.options.flags().split(' ').any(|given| given == flag);
+        let is_set = |flag: &String| {
+            (program.language.facts().flags)(&program.options).split(' ').any(|given| given == flag)
+        };
         self.flags.iter().all(is_set)
             && (self.needs.is_empty() || self.needs.is_subset(&program.constructs()))
     }

@@ -83,6 +83,7 @@ fn class(operation: Operation) -> Class {
     let (name, family) = (operation.name(), operation.family());
     let converts_nothing = name.starts_with("convert") && operation.instance.t == operation.instance.u;
     match operation.types().any(|ty| ty.scalar.is_float()) {
+        _ if operation.entry.row.is_native => Class::Other,
         _ if converts_nothing || OTHER_SPELLINGS.contains(&name) => Class::Other,
         false if CONVERSIONS.contains(&family) => Class::Conversion,
         false => Class::Integer,

@@ -4,9 +4,10 @@ pub(crate) mod row;
 pub(crate) mod shape;
 mod term;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
+use itertools::Itertools;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use row::Spelling;
@@ -15,6 +16,7 @@ pub use shape::Instance;
 pub use term::Term;
 
 use super::{Expr, Numeric};
+use crate::Scalar;
 use crate::float::Cell;
 use crate::language::{Language, PerLanguage};
 
@@ -22,7 +24,9 @@ use crate::language::{Language, PerLanguage};
 pub(crate) struct Entry {
     pub row: Row,
     pub language: Language,
+    /// Where it depends on the types, that for words or floats.
     pub spelling: String,
+    by_types: BTreeMap<(Scalar, Scalar), String>,
     for_vectors: Option<String>,
     pub clause: String,
     pub instances: Vec<Instance>,
@@ -42,8 +46,17 @@ impl Table {
     fn new(language: Language) -> Table {
         let entry = |row: Row| {
             let spelt = row.spellings.iter().find(|spelt| spelt.language == language)?;
-            let Spelling { text: spelling, for_vectors, clause, .. } = spelt.clone();
-            Some(Entry { language, spelling, for_vectors, clause, instances: row.instances(language), row })
+            let Spelling { text, for_vectors, by_types: spell, clause, .. } = spelt.clone();
+            let (mut instances, mut by_types) = (row.instances(language), BTreeMap::new());
+            if let Some(spell) = spell {
+                let types = instances.iter().map(|at| (at.t, at.u)).dedup();
+                by_types.extend(types.filter_map(|(t, u)| Some(((t, u), spell(t, u)?))));
+                instances.retain(|at| by_types.contains_key(&(at.t, at.u)));
+            }
+            let usual =
+                by_types.iter().min_by_key(|((t, u), _)| (t.bits() != 32, u.bits() != 32, t.is_signed()));
+            let spelling = usual.map_or(text, |(_, usual)| usual.clone());
+            Some(Entry { language, spelling, by_types, for_vectors, clause, instances, row })
         };
         let entries: Vec<Entry> = Row::all().into_iter().filter_map(entry).collect();
         let by_name: HashMap<_, _> = entries.iter().map(|entry| entry.row.name.clone()).zip(0..).collect();
@@ -97,7 +110,19 @@ impl Operation {
     }
 
     pub(crate) fn spelling(self) -> &'static str {
-        self.entry.for_vectors.as_ref().filter(|_| !self.result().is_scalar()).unwrap_or(&self.entry.spelling)
+        let for_vectors = self.entry.for_vectors.as_ref().filter(|_| !self.result().is_scalar());
+        for_vectors
+            .or(self.entry.by_types.get(&(self.instance.t, self.instance.u)))
+            .unwrap_or(&self.entry.spelling)
+    }
+
+    pub(crate) fn has_vector_spelling(self) -> bool {
+        self.entry.for_vectors.is_some()
+    }
+
+    /// Its instructions, if it is spelt as inline assembly.
+    pub(crate) fn assembly(self) -> Option<&'static str> {
+        self.spelling().strip_prefix(row::ASSEMBLY)
     }
 
     pub fn clause(self) -> &'static str {

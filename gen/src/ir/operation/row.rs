@@ -49,12 +49,32 @@ pub struct Application {
 /// The integer operands of one component, padded with zeros.
 pub type Integers = [i128; 4];
 
+/// A spelling from `T` and `U`, or none where a language lacks the row at those types.
+pub(super) type ByTypes = dyn Fn(Scalar, Scalar) -> Option<String> + Send + Sync;
+
+pub(super) const ASSEMBLY: &str = "asm ";
+
+/// The spelling of a row that is these instructions of inline assembly.
+pub fn assembly(instructions: &str) -> String {
+    format!("{ASSEMBLY}{instructions}")
+}
+
+/// A row with the types and the meaning of OpenCL C's of this name, and no spelling yet.
+pub fn like_opencl(rows: &[Row], name: &str) -> Row {
+    let is_it =
+        |row: &&Row| row.name == name && row.spellings.iter().any(|spelt| spelt.language == Language::OpenCl);
+    let row = rows.iter().find(is_it).unwrap_or_else(|| panic!("OpenCL C has no row {name}"));
+    Row { spellings: Vec::new(), standard: Standard::Unstated, ..row.clone() }
+}
+
 /// How one language writes a row, and the clause that gives its meaning and accuracy.
 #[derive(Clone)]
 pub(super) struct Spelling {
     pub language: Language,
     pub text: String,
     pub for_vectors: Option<String>,
+    /// Takes the place of `text`, where the spelling depends on `T` and `U`.
+    pub by_types: Option<Arc<ByTypes>>,
     pub clause: String,
 }
 
@@ -76,6 +96,8 @@ pub struct Row {
     pub(crate) standard: Standard,
     pub(crate) semantics: Arc<Semantics>,
     pub(crate) guard: Option<Guard>,
+    /// It is one machine's own instruction. There are many of those, and most code has none.
+    pub(crate) is_native: bool,
 }
 
 /// Starts a row for integers of any width, from `operands` of type `T` to a `T`. Within a language
@@ -98,6 +120,7 @@ pub fn row(name: &str, operands: usize) -> Row {
         standard: Standard::Unstated,
         semantics: Arc::new(|_, _, _| Domain::Unpinned),
         guard: None,
+        is_native: false,
     }
 }
 
@@ -111,6 +134,17 @@ impl Row {
         self.spelt(Language::Glsl, spelling, clause)
     }
 
+    /// How CUDA C spells it for scalars of types `T` and `U`, if it has it there. Vectors go by component.
+    pub fn cuda(
+        self,
+        clause: &str,
+        spelling: impl Fn(Scalar, Scalar) -> Option<String> + Send + Sync + 'static,
+    ) -> Row {
+        let mut row = self.spelt(Language::Cuda, "", clause);
+        row.spellings.last_mut().expect("it was just spelt").by_types = Some(Arc::new(spelling));
+        row
+    }
+
     /// What the last spelling becomes where the result is a vector: `lessThan` for `<`.
     pub fn for_vectors(mut self, spelling: &str) -> Row {
         self.spellings.last_mut().expect("the row has a spelling").for_vectors = Some(spelling.into());
@@ -122,9 +156,19 @@ impl Row {
             language,
             text: spelling.into(),
             for_vectors: None,
+            by_types: None,
             clause: clause.into(),
         });
         self
+    }
+
+    /// Another name, in the same family.
+    pub fn named(self, name: &str) -> Row {
+        Row { name: name.into(), ..self }
+    }
+
+    pub fn native(self) -> Row {
+        Row { is_native: true, ..self }
     }
 
     pub fn family(self, family: &str) -> Row {

@@ -25,6 +25,7 @@ pub const FACTS: Facts = Facts {
     complete: Some(Feature::CompleteGlsl),
     typical,
     choose_options: options::choose,
+    flags: |_| String::new(),
 
     parts: &[
         Part::Matrix,
@@ -47,6 +48,7 @@ pub const FACTS: Facts = Facts {
     switches_on_any_integer: false,
     // What a very long loop does in Vulkan depends on the platform.
     max_rounds: Some(10_000),
+    generic_pointers_since: Standard::Unstated,
 
     promotion: Promotion::None,
     signed_overflow_wraps: true,
@@ -63,6 +65,7 @@ pub const FACTS: Facts = Facts {
     full_subgroups: true,
     subgroups_since: Standard::Unstated,
     bitwise_reductions: true,
+    fragments: None,
 };
 
 fn type_name(scalar: Scalar, width: u8, columns: u8) -> String {

@@ -94,7 +94,7 @@ fn block_declaration(writer: &mut Writer, buffer: &Buffer, binding: usize) {
             writer.extensions.insert("GL_EXT_scalar_block_layout");
             "scalar"
         }
-        Packing::Std430 | Packing::OpenCl => "std430",
+        Packing::Std430 | Packing::OpenCl | Packing::Cuda => "std430",
     };
     let members = buffer.members.iter().map(|member| {
         let variable = &program[member.variable];

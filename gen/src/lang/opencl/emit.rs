@@ -90,6 +90,10 @@ impl Dialect for OpenCl {
         Binding::Postfix.of(format!("{}.{selection}", vector.at_least(Binding::Postfix)))
     }
 
+    fn vector_load(&self, writer: &mut Writer, ty: Numeric, operands: &[Expr; 2]) -> Code {
+        Binding::Postfix.of(format!("vload{}({})", ty.width, writer.list(operands)))
+    }
+
     fn id(&self, writer: &mut Writer, id: Id) -> String {
         match id {
             Id::Global(axis) => format!("get_global_id({axis})"),

@@ -3,7 +3,7 @@
 use super::options;
 use crate::construct::Part;
 use crate::facts::{Facts, Promotion, VectorTruth};
-use crate::options::{Packing, Standard};
+use crate::options::{Options, Packing, Standard};
 use crate::{Capabilities, Feature, Scalar};
 
 pub const FACTS: Facts = Facts {
@@ -24,6 +24,7 @@ pub const FACTS: Facts = Facts {
     complete: None,
     typical,
     choose_options: options::choose,
+    flags: Options::flags,
 
     parts: &[
         Part::Goto,
@@ -43,6 +44,7 @@ pub const FACTS: Facts = Facts {
     initialiser_lists: true,
     switches_on_any_integer: true,
     max_rounds: None,
+    generic_pointers_since: Standard::V2_0,
 
     promotion: Promotion::Scalars,
     // C99 6.5p5.
@@ -61,6 +63,7 @@ pub const FACTS: Facts = Facts {
     full_subgroups: false,
     subgroups_since: Standard::V2_0,
     bitwise_reductions: false,
+    fragments: None,
 };
 
 fn type_name(scalar: Scalar, width: u8, _columns: u8) -> String {

@@ -53,11 +53,11 @@ fn choose(rules: Rules, shape: Shape<2>, pair: [Interval; 2], preferred: fn(f64,
     result.hull(tied(rules.argument(pair[0]))).hull(tied(rules.argument(pair[1])))
 }
 
-fn fmin(rules: Rules, pair: [Interval; 2]) -> Interval {
+pub fn fmin(rules: Rules, pair: [Interval; 2]) -> Interval {
     choose(rules, Shape::Monotonic, pair, |x, y| x < y)
 }
 
-fn fmax(rules: Rules, pair: [Interval; 2]) -> Interval {
+pub fn fmax(rules: Rules, pair: [Interval; 2]) -> Interval {
     choose(rules, Shape::Monotonic, pair, |x, y| x > y)
 }
 

@@ -73,7 +73,7 @@ fn to_integer(row: Row, rounding: Option<Rounding>) -> Row {
 }
 
 /// The least and greatest floats in an integer type's range.
-fn range(float: Scalar, integer: Scalar) -> [f64; 2] {
+pub fn range(float: Scalar, integer: Scalar) -> [f64; 2] {
     [integer.least(), integer.greatest()]
         .map(|end| Format::of(float).round(Real::integer(end), Rounding::TowardZero))
 }

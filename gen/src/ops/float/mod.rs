@@ -4,6 +4,7 @@ mod approximations;
 mod bits;
 mod common;
 mod conversions;
+mod cuda;
 mod exact;
 mod glsl_geometry;
 mod glsl_math;
@@ -67,5 +68,7 @@ pub fn rows() -> Vec<Row> {
         glsl_geometry::rows(),
         matrices::rows(),
     ];
-    rows.into_iter().flatten().map(with_kin).collect()
+    let rows = rows.concat();
+    let cuda = cuda::rows(&rows);
+    rows.into_iter().chain(cuda).map(with_kin).collect()
 }
