@@ -4,9 +4,9 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 
-use warpsmith_oracle::diagnostic::{Severity, normalise};
+use warpsmith_oracle::finding::Symptom;
 use warpsmith_oracle::triage::{Failure, KnownFault, Triaged, triage};
-use warpsmith_oracle::{Finding, FindingId, Lab, Outcome, Verdict};
+use warpsmith_oracle::{Finding, FindingId, Lab, Verdict};
 use warpsmith_reports::{known, repro};
 
 use crate::settings;
@@ -97,14 +97,5 @@ impl Ledger {
 
 /// What tells a failure's fault without reducing it. A wrong value or a hang has nothing of the kind.
 fn symptom(Failure { case, attempt, verdict, .. }: &Failure) -> Option<String> {
-    let detail = match (&attempt.outcome, verdict) {
-        (_, Verdict::AcceptsInvalid) => case.launch.label.as_ref()?.rule.clone(),
-        (Outcome::InvalidSpirv { complaint }, _) => normalise(complaint.lines().next()?),
-        (Outcome::Crashed { frames, .. }, _) if frames.len() > 1 => frames.join("\n"),
-        (Outcome::Rejected { .. }, _) => {
-            normalise(&attempt.diagnostics.iter().find(|said| said.severity == Severity::Error)?.message)
-        }
-        _ => return None,
-    };
-    Some(format!("{} {verdict} {detail}", attempt.target))
+    Some(format!("{} {verdict} {}", attempt.target, Symptom::of(case, attempt)?.words()?))
 }

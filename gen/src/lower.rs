@@ -31,17 +31,29 @@ pub struct Lowered {
 impl Lowered {
     /// The variable that a wrong value belongs to, a work-item that shares its copy, and which scalar of it.
     pub fn output_of(&self, mismatch: &Mismatch) -> Option<(VariableId, usize, usize)> {
-        let buffer = &self.buffers.list[mismatch.arg];
+        self.buffers.output_of(self.items, mismatch)
+    }
+}
+
+impl Buffers {
+    fn output_of(&self, items: usize, mismatch: &Mismatch) -> Option<(VariableId, usize, usize)> {
+        let buffer = self.list.get(mismatch.arg)?;
         let offset = buffer.ty.field(mismatch.index).offset;
         let member = buffer.members.iter().rfind(|member| member.offset <= offset)?;
         let (copy, within) =
             ((offset - member.offset) / member.copy.size, (offset - member.offset) % member.copy.size);
         let scalar = member.copy.fields.partition_point(|field| field.offset < within);
-        Some((member.variable, copy * (self.items / member.copies), scalar))
+        Some((member.variable, copy * (items / member.copies), scalar))
     }
 }
 
 impl Program {
+    /// Does what [`Lowered::output_of`] does, without the cost of evaluating the program.
+    pub fn output_finder(&self) -> impl Fn(&Mismatch) -> Option<(VariableId, usize, usize)> + use<> {
+        let (buffers, items) = (Buffers::of(self), self.grid.items());
+        move |mismatch| buffers.output_of(items, mismatch)
+    }
+
     /// Lowers a program that is known to be defined, as every generated one is.
     pub fn lower(&self) -> Lowered {
         self.try_lower().expect("a guarded program is defined")

@@ -69,6 +69,11 @@ impl Form {
         FORMS[self as usize].4 == self
     }
 
+    /// The build option with which any compiler of this form leaves a kernel unoptimised.
+    pub fn unoptimised_option(self) -> Option<&'static str> {
+        (self == Form::OpenCl).then_some("-cl-opt-disable")
+    }
+
     pub fn is_spirv(self) -> bool {
         matches!(self, Form::Spirv | Form::OpenClSpirv)
     }

@@ -144,8 +144,44 @@ impl Formula {
 
     /// As a reader would write it, with its values: `tanh(+inf)`.
     pub fn written(&self, language: Language) -> String {
-        let operands: Vec<_> = self.operands.iter().map(|operand| operand.written(language)).collect();
+        self.write(language, false)
+    }
+
+    /// The same with a letter for each input: `tanh(x)`.
+    pub fn written_with_names(&self, language: Language) -> String {
+        self.renumbered().write(language, true)
+    }
+
+    /// The letter of the numbered input.
+    pub fn input_name(number: usize) -> String {
+        "xyzwabcdefgh".chars().nth(number).map_or_else(|| format!("x{number}"), String::from)
+    }
+
+    /// A copy whose inputs are numbered from zero, from left to right.
+    pub fn renumbered(&self) -> Formula {
+        let mut seen = Vec::new();
+        self.replacing(&mut |part| {
+            let Head::Input(number, bits) = &part.head else { return None };
+            seen.extend((!seen.contains(number)).then_some(*number));
+            Some(Formula::input(seen.iter().position(|known| known == number)?, part.ty, bits.clone()))
+        })
+    }
+
+    /// Whether the two differ in nothing but the values of their inputs. Both must be renumbered.
+    pub fn has_shape_of(&self, other: &Formula) -> bool {
+        let is_alike = match (&self.head, &other.head) {
+            (Head::Input(own, _), Head::Input(others, _)) => own == others,
+            (own, others) => own == others,
+        };
+        is_alike
+            && self.ty == other.ty
+            && self.operands.iter().zip(&other.operands).all(|(own, others)| own.has_shape_of(others))
+    }
+
+    fn write(&self, language: Language, names: bool) -> String {
+        let operands: Vec<_> = self.operands.iter().map(|operand| operand.write(language, names)).collect();
         match &self.head {
+            Head::Input(number, _) if names => Formula::input_name(*number),
             Head::Apply(operation) => operation.written(&operands),
             Head::Choose => {
                 let enclosed = |at: usize| match &operands[at] {

@@ -5,11 +5,14 @@
 
 mod avoid;
 mod edges;
+mod experiment;
 mod formula;
 mod names;
+mod simplify;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod vary;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::avoid::step_around;
 pub use self::edges::{EDGES, Values, edge, edge_number, scrambled, translate};
+pub use self::experiment::{Experiment, Setting};
 pub use self::formula::{Formula, Head, number};
 pub use self::trace::Trace;
 use crate::ir::{Expr, each_expr};

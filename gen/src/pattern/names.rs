@@ -84,6 +84,11 @@ impl Operation {
             && self.parameters().chain([self.result()]).all(|ty| capabilities.has_scalar(ty.scalar))
     }
 
+    /// How a reader would write it: `convert_int_sat(x)`.
+    pub fn written_with_names(self) -> String {
+        self.written(&Vec::from_iter(["x", "y", "z", "w"].map(String::from).into_iter().take(self.parameters().count())))
+    }
+
     /// How a reader would write it on these operands: `convert_int_sat(x)`, `the sign of lgamma_r(x)`.
     pub fn written(self, operands: &[String]) -> String {
         if self.scratch().is_some() {
@@ -107,7 +112,8 @@ impl Operation {
         let is_call = self.spelling().ends_with(')') && self.spelling().contains("($0");
         let enclosed = |operand: &String| {
             let is_compound = operand.starts_with('-') && !self.is_operator() || is_open(operand);
-            if is_compound && !is_call { format!("({operand})") } else { operand.clone() }
+            let is_doubled = operand.starts_with('-') && self.spelling().starts_with("-$");
+            if (is_compound || is_doubled) && !is_call { format!("({operand})") } else { operand.clone() }
         };
         let operands = ["$0", "$1", "$2", "$3"].into_iter().zip(operands.iter().map(enclosed));
         types

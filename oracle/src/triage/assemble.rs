@@ -4,14 +4,17 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use warpsmith_gen::case::{Optimisation, Origin};
+use warpsmith_gen::case::Origin;
 use warpsmith_gen::{Case, Construct};
 
-use super::Triaged;
-use super::signature::{self, Symptom};
-use crate::finding::{ReproRate, Signature};
-use crate::judge::{blame, judge, judge_one};
-use crate::{Api, Attempt, Error, Finding, Lab, Outcome, Route, TargetId, Verdict};
+use super::failure::Triaged;
+use super::routes;
+use crate::finding::{Listing, Notes, ReproRate, Signature, Symptom, marks};
+use crate::judge::{judge, judge_one};
+use crate::{Attempt, Error, Finding, Form, Lab, Outcome, Route, TargetId, Verdict};
+
+/// The most bytes of intermediate code that a finding keeps.
+const LONGEST_LISTING: usize = 32 << 10;
 
 /// Fresh workers to try: the first number, or the second if any of those passes.
 const TRIES: [u32; 2] = [2, 6];
@@ -20,64 +23,76 @@ const TRIES: [u32; 2] = [2, 6];
 /// likelier to be at fault than all of them.
 const UNANIMOUS: usize = 3;
 
+/// What a fault is called.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Name {
+    /// For [`Signature::detail`].
+    pub detail: String,
+    /// For [`Finding::summary`].
+    pub summary: String,
+}
+
 #[derive(Clone)]
-pub(crate) struct Reduced {
+pub struct Reduced {
     pub case: Case,
     pub route: Route,
     /// One that blames a target.
     pub verdict: Verdict,
-    pub symptom: Symptom,
+    pub name: Name,
+    /// What release 0.1 would have called it, unless the target says something.
+    pub former_detail: Option<String>,
     pub program: Option<serde_json::Value>,
     pub avoid: BTreeSet<Construct>,
     pub clauses: Vec<String>,
     pub caveats: Vec<String>,
+    pub notes: Notes,
 }
 
-pub(crate) fn assemble(lab: &Lab, reduced: Reduced) -> Result<Triaged, Error> {
-    let Reduced { case, route, verdict, symptom, program, avoid, clauses, caveats } = reduced;
+pub fn assemble(lab: &Lab, reduced: Reduced) -> Result<Triaged, Error> {
+    let Reduced { case, route, verdict, name, former_detail, program, mut avoid, clauses, caveats, mut notes } = reduced;
     let Some((failure, repro_rate)) = confirm(lab, &case, &route, verdict)? else {
         return Ok(Triaged::Unconfirmed);
     };
-    let others = match route.front_end() {
-        None => lab
-            .routes(case.language)
-            .iter()
-            .filter(|other| **other != route)
-            .filter(|other| verdict != Verdict::Hang || !lab.is_hardware(other.last()))
-            .map(|other| lab.attempt(other, &case))
-            .try_collect()?,
-        Some(_) => blame::fan_out(lab, &case, &failure)?,
-    };
-    let others = others
+    let others = routes::elsewhere(lab, &case, &failure, verdict)?;
+    let mut others = others
         .into_iter()
         .map(|attempt| (judge_one(&case, &attempt), attempt))
         .map(|(verdict, attempt)| (attempt, verdict))
         .collect_vec();
     if let Some(doubt) = doubt(&case, &failure, verdict, &others) {
-        return Ok(Triaged::Suspect(format!("{}: {doubt}\n\n{}", symptom.summary, case.source)));
+        return Ok(Triaged::Suspect(format!("{}: {doubt}\n\n{}", name.summary, case.source)));
     }
     let Some((culprit, culprits)) = culprits(&case, &failure, verdict, &others) else {
         return Ok(Triaged::Suspect(format!(
             "{}: every front end and driver does the same\n\n{}",
-            symptom.summary, case.source
+            name.summary, case.source
         )));
     };
     // One try says nothing of a fault that comes and goes.
     let is_steady = repro_rate.failures == repro_rate.tries;
     let needs_optimisation =
-        if is_steady { needs_optimisation(lab, &case, &failure, verdict, &culprit)? } else { None };
+        if is_steady { routes::needs_optimisation(lab, &case, &failure, verdict, &culprit)? } else { None };
     let family = match (culprit.lineage(), needs_optimisation) {
         ("glslang", Some(true)) => "spirv-opt",
         (family, _) => family,
     };
     let attempts = || others.iter().map(|(attempt, _)| attempt).chain([&failure]);
-    let named = attempts()
-        .flat_map(|attempt| attempt.route.front_end().into_iter().chain([attempt.route.last()]))
-        .unique();
-    Ok(Triaged::Found(Box::new(Finding {
-        signature: Signature { family: family.into(), verdict, detail: symptom.detail },
-        summary: symptom.summary,
-        targets: named.filter_map(|id| lab.info(id)).cloned().collect(),
+    let named = attempts().flat_map(|attempt| attempt.route.steps()).map(|step| step.target).unique();
+    let targets = named.filter_map(|id| lab.info(&id).cloned()).collect();
+    // Another version dies in another place, or has other words for it.
+    let alike = attempts().filter(|it| culprits.contains(&it.target) && judge_one(&case, it) == verdict);
+    let words = alike.filter_map(Symptom::words_of).filter(|words| *words != name.detail);
+    avoid.extend(words.map(|words| marks::of_words(&words)));
+    // A target that did not try the case neither agrees nor fails.
+    others.retain(|(attempt, _)| !matches!(attempt.outcome, Outcome::Unsupported { .. }));
+    let signature = Signature { family: family.into(), verdict, detail: name.detail };
+    let former = Symptom::former_words_of(&failure).or(former_detail).filter(|it| *it != signature.detail);
+    notes.former_ids.extend(former.map(|detail| Signature { detail, ..signature.clone() }.id()));
+    notes.code = listings(lab, &case, &failure)?;
+    let mut finding = Finding {
+        signature,
+        summary: name.summary,
+        targets,
         culprits,
         case,
         program,
@@ -88,7 +103,23 @@ pub(crate) fn assemble(lab: &Lab, reduced: Reduced) -> Result<Triaged, Error> {
         needs_optimisation,
         clauses,
         caveats,
-    })))
+    };
+    finding.set_notes(notes);
+    Ok(Triaged::Found(Box::new(finding)))
+}
+
+/// The PTX and the translated sources on the way to the failure. SPIR-V is kept with the attempt.
+fn listings(lab: &Lab, case: &Case, failure: &Attempt) -> Result<Vec<Listing>, Error> {
+    let is_text = |form: Form| form.is_source() || form == Form::Ptx;
+    let mut steps = failure.route_taken().steps();
+    steps.truncate(steps.iter().rposition(|step| step.api.gives().is_some_and(is_text)).map_or(0, |at| at + 1));
+    if steps.is_empty() || matches!(failure.outcome, Outcome::TimedOut { .. }) {
+        return Ok(Vec::new());
+    }
+    let made = lab.trace(&Route::new(steps.clone()), case)?.artifacts.into_iter().zip(steps);
+    let kept = made.filter(|(made, _)| is_text(made.form) && made.bytes.len() <= LONGEST_LISTING);
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_end_matches('\0').to_owned();
+    Ok(kept.map(|(made, step)| Listing { target: step.target, form: made.form, text: text(&made.bytes) }).collect())
 }
 
 fn confirm(
@@ -140,42 +171,14 @@ fn culprits(
     verdict: Verdict,
     others: &[(Attempt, Verdict)],
 ) -> Option<(TargetId, BTreeSet<TargetId>)> {
-    let spoken = |attempt| signature::of_attempt(attempt).is_some();
+    let spoken = |attempt| Symptom::words_of(attempt).is_some();
     let comparable = others.iter().filter(|(attempt, other)| {
         !other.blames() || (*other == verdict && spoken(attempt) == spoken(failure))
     });
     let attempts = comparable.map(|(attempt, _)| attempt).chain([failure]).cloned().collect_vec();
     let mut blamed = judge(case, &attempts).culprits;
-    let culprit = [Some(&failure.target), failure.route.front_end()]
-        .into_iter()
-        .flatten()
-        .find(|target| blamed.contains(target))?
-        .clone();
+    let mut reached = failure.route_taken().steps().into_iter().map(|step| step.target);
+    let culprit = reached.rfind(|target| blamed.contains(target))?;
     blamed.retain(|other| other.lineage() == culprit.lineage());
     Some((culprit, blamed))
-}
-
-fn needs_optimisation(
-    lab: &Lab,
-    case: &Case,
-    failure: &Attempt,
-    verdict: Verdict,
-    culprit: &TargetId,
-) -> Result<Option<bool>, Error> {
-    let (mut plain, mut route) = (case.clone(), failure.route.clone());
-    match (&mut route, lab.info(culprit).map(|info| info.api)) {
-        _ if verdict == Verdict::Hang => return Ok(None),
-        (Route::OpenCl(_), _) if !case.launch.options.contains("-cl-opt-disable") => {
-            plain.launch.options += " -cl-opt-disable"
-        }
-        (Route::Glsl { optimisation, .. }, Some(Api::Glsl)) if *optimisation != Optimisation::None => {
-            *optimisation = Optimisation::None
-        }
-        (Route::OpenCl(_), _) | (_, Some(Api::Glsl)) => return Ok(Some(false)),
-        _ => return Ok(None),
-    }
-    let attempt = lab.attempt(&route, &plain)?;
-    Ok(Some(judge_one(&plain, &attempt))
-        .filter(|other| *other == verdict || !other.blames())
-        .map(|other| other != verdict))
 }

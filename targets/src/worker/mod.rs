@@ -3,7 +3,7 @@
 //!
 //! `process`, `requests` and `watch` are the parent's side, `serve` and `trap` the child's.
 
-mod frames;
+pub mod frames;
 mod orphans;
 mod process;
 mod protocol;

@@ -77,6 +77,21 @@ pub(crate) fn reduce(
     }
 }
 
+/// Drops only the options that the fault does not need, and if asked the work-items too.
+pub(crate) fn reduce_launch(
+    program: Program,
+    sighting: Sighting,
+    witness: &mut dyn Witness,
+    fewer_items: bool,
+) -> Result<Program, Error> {
+    let mut reducer = Reducer { witness, best: program, sighting, tried: HashMap::new(), sweeps: false };
+    if fewer_items {
+        passes::launch::run(&mut reducer)?;
+    }
+    passes::options::run(&mut reducer)?;
+    Ok(reducer.best)
+}
+
 impl Reducer<'_> {
     /// The work-item to keep: one that goes wrong, or else the first.
     fn item(&self) -> usize {

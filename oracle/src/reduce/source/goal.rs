@@ -9,7 +9,8 @@ use warpsmith_gen::{Case, Launch};
 
 use super::guard::{self, Guard};
 use super::probe::Probe;
-use super::symptom::{Symptom, errors, gist};
+use super::messages::{errors, gist};
+use crate::finding::Symptom;
 use super::values::{self, Pins, Results};
 use super::witness::{self, Duty, Witness};
 use super::{Objection, Step};
@@ -23,6 +24,8 @@ pub struct Goal<'a> {
     culprit: Probe,
     /// How many errors the culprit gave at first. A candidate with more has faults of its own.
     errors: usize,
+    /// The first of them with its names, which tie it to one place in the kernel.
+    first_error: Option<String>,
     /// Whether the fault showed only once the kernel was launched.
     at_run_time: bool,
     pub witnesses: Vec<Witness>,
@@ -66,15 +69,17 @@ impl<'a> Goal<'a> {
         let Objection { case, verdict, failure, others } = objection;
         let Some(symptom) = Symptom::of(case, failure) else { return Ok(None) };
         guard::ensure_gpus_are_safe(lab, case, &failure.route)?;
-        let at_run_time = failure.was_launched() && symptom != Symptom::Silence;
+        let is_silence = matches!(symptom, Symptom::Silence(_));
+        let at_run_time = failure.was_launched() && !is_silence;
         let mut witnesses = Witness::choose(case, &symptom, at_run_time, others);
-        if symptom == Symptom::Silence && witnesses.is_empty() {
+        if is_silence && witnesses.is_empty() {
             witnesses.extend(against_itself(lab, case, failure)?);
         }
         let needs_guard = at_run_time && *verdict != Verdict::Undefined;
         let guard = if needs_guard { Guard::of(lab, case)? } else { None };
         let wrong = results(failure).filter(|_| *verdict == Verdict::WrongValue);
         let pins = wrong.map(|wrong| Pins::new(&case.launch, wrong));
+        let first_error = errors(failure).next().map(gist);
         let (culprit, errors) = (Probe::like(failure), errors(failure).count());
         Ok(Some(Goal {
             lab,
@@ -82,6 +87,7 @@ impl<'a> Goal<'a> {
             symptom,
             culprit,
             errors,
+            first_error,
             at_run_time,
             witnesses,
             guard,
@@ -221,7 +227,7 @@ impl<'a> Goal<'a> {
         };
         let shows = |attempt: &Attempt| {
             Symptom::of(case, attempt).as_ref() == Some(&self.symptom)
-                && (!matches!(self.symptom, Symptom::Refusal(_)) || errors(attempt).count() <= self.errors)
+                && (!matches!(self.symptom, Symptom::Refusal { .. }) || errors(attempt).count() <= self.errors && errors(attempt).next().map(gist) == self.first_error)
         };
         Ok(attempt.filter(shows))
     }
@@ -240,7 +246,7 @@ impl<'a> Goal<'a> {
         }
     }
 
-    fn settled(&self, case: &Case, evidence: &Evidence) -> Option<Launch> {
+    fn agreed_launch(&self, case: &Case, evidence: &Evidence) -> Option<Launch> {
         let right =
             evidence.witnessed.iter().filter_map(results).chain(evidence.audited.as_deref()).collect_vec();
         self.expectations(case, evidence.failure.as_ref().and_then(results), &right)
@@ -248,12 +254,12 @@ impl<'a> Goal<'a> {
 
     /// Whether the values seen so far leave room for a wrong one.
     fn may_be_wrong(&self, case: &Case, evidence: &Evidence) -> bool {
-        self.pins.is_none() || self.settled(case, evidence).is_some()
+        self.pins.is_none() || self.agreed_launch(case, evidence).is_some()
     }
 
     fn conclude(&self, mut case: Case, evidence: Evidence) -> Option<Step> {
         if self.pins.is_some() {
-            case.launch = self.settled(&case, &evidence)?;
+            case.launch = self.agreed_launch(&case, &evidence)?;
         }
         let (failure, witnessed) = (evidence.failure?, evidence.witnessed);
         if self.symptom == Symptom::Values && self.pins.is_none() {

@@ -8,12 +8,12 @@ mod edit;
 mod goal;
 mod guard;
 mod layout;
+mod messages;
 mod names;
 mod objection;
 mod passes;
 mod probe;
 mod search;
-mod symptom;
 mod values;
 mod witness;
 
@@ -27,9 +27,8 @@ use self::goal::{Goal, Scrutiny};
 pub use self::objection::Objection;
 pub(crate) use self::passes::launch::build_only;
 use self::search::Search;
-use self::symptom::Symptom;
 
-use crate::finding::ReproRate;
+use crate::finding::{ReproRate, Symptom};
 use crate::{Attempt, Error, Lab, Verdict};
 
 /// How often a fault is provoked to learn whether it is flaky.
@@ -144,7 +143,7 @@ fn shrink(search: &mut Search) -> Result<(), Error> {
 }
 
 fn is_flaky(search: &Search) -> Result<bool, Error> {
-    if matches!(search.goal.symptom, Symptom::Crash(..) | Symptom::Values) {
+    if matches!(search.goal.symptom, Symptom::Crash { .. } | Symptom::Values) {
         for _ in 0..SAMPLES {
             if !search.goal.recurs(search.best(), Scrutiny::Quick)? {
                 return Ok(true);

@@ -8,10 +8,11 @@ use warpsmith_gen::Case;
 
 use super::passes::launch::build_only;
 use super::probe::Probe;
-use super::symptom::{Symptom, errors, gist};
+use super::messages::{errors, gist};
+use crate::finding::Symptom;
 use crate::diagnostic::{Severity, normalise};
 use crate::judge::{judge_one, was_accepted};
-use crate::{Attempt, Diagnostic, Outcome, Route, Verdict};
+use crate::{Attempt, Diagnostic, Outcome, Verdict};
 
 const MOST_WITNESSES: usize = 4;
 /// Warnings that say only that code is idle, as reduced code is.
@@ -46,10 +47,10 @@ impl Witness {
         let duty =
             |attempt: &Attempt| match symptom {
                 Symptom::Undefined(_) => None,
-                Symptom::Silence => complaint(case, attempt)
+                Symptom::Silence(_) => complaint(case, attempt)
                     .map(|it| Duty::Complain { message: gist(it), under_werror: false }),
                 _ if must_run && !matches!(attempt.outcome, Outcome::Ran(_)) => None,
-                Symptom::Refusal(_) => was_accepted(attempt).then_some(Duty::Accept),
+                Symptom::Refusal { .. } => was_accepted(attempt).then_some(Duty::Accept),
                 _ => (was_accepted(attempt) && judge_one(case, attempt) == Verdict::Agree)
                     .then_some(Duty::Accept),
             };
@@ -58,8 +59,8 @@ impl Witness {
         if !must_run {
             // Whether a shader is accepted is up to the front end.
             for witness in &mut able {
-                if let Route::Glsl { driver, .. } = &mut witness.probe.route {
-                    *driver = None;
+                if let Some(compilers) = witness.probe.route.compilers() {
+                    witness.probe.route = compilers;
                 }
             }
         }

@@ -7,10 +7,9 @@ use crate::check::check;
 use crate::finding::{ReproRate, Signature};
 use crate::judge::judge_one;
 use crate::reduce::source::{Objection, Reduction, Step};
-use crate::triage::Triaged;
-use crate::triage::assemble::{Reduced, assemble};
-use crate::triage::signature::Symptom;
-use crate::{Attempt, Error, Finding, Lab, Verdict};
+use crate::triage::assemble::{Name, Reduced, assemble};
+use crate::triage::failure::Triaged;
+use crate::{Attempt, Error, Finding, Lab, Outcome, Verdict};
 
 /// Between the families that refuse, in the signature of a split.
 pub const FAMILY_SEPARATOR: &str = ", ";
@@ -20,16 +19,16 @@ const UNFINISHED: &str =
 
 /// A step of a reduction that is still under way. No driver is asked anything.
 pub fn draft(lab: &Lab, verdict: Verdict, step: &Step) -> Finding {
-    let symptom = naming::at_a_glance(&step.case, &step.failure, verdict);
-    Finding { caveats: vec![UNFINISHED.into()], ..of_step(lab, verdict, symptom, step.clone()) }
+    let name = naming::at_a_glance(&step.case, &step.failure, verdict);
+    Finding { caveats: vec![UNFINISHED.into()], ..of_step(lab, verdict, name, step.clone()) }
 }
 
 /// The result of reducing a user's kernel, which is theirs to see even if it is in doubt.
 pub fn finding(lab: &Lab, objection: &Objection, reduction: &Reduction) -> Result<Finding, Error> {
     let Step { case, failure, .. } = &reduction.best;
-    let symptom = naming::at_a_glance(case, failure, objection.verdict);
+    let name = naming::at_a_glance(case, failure, objection.verdict);
     let mut draft = draft(lab, objection.verdict, &reduction.best);
-    let doubt = match complete(lab, objection, symptom, reduction) {
+    let doubt = match complete(lab, objection, name, reduction) {
         Ok(Triaged::Found(finding)) => return Ok(*finding),
         Ok(Triaged::Suspect(_)) => "Every target does the same, so the launch file may be what is wrong.",
         Ok(_) => "The fault did not show again in fresh workers.",
@@ -45,24 +44,24 @@ pub fn finding(lab: &Lab, objection: &Objection, reduction: &Reduction) -> Resul
 pub fn complete(
     lab: &Lab,
     objection: &Objection,
-    mut symptom: Symptom,
+    mut name: Name,
     reduction: &Reduction,
 ) -> Result<Triaged, Error> {
     let (verdict, caveats) = (objection.verdict, reduction.caveats.clone());
     let Step { case, failure, .. } = reduction.best.clone();
     if verdict == Verdict::WrongValue {
-        symptom.summary = naming::wrong_value(&case);
+        name.summary = naming::wrong_value(&case);
     }
     let label = objection.case.launch.label.as_ref();
     let clauses =
         Vec::from_iter(label.and_then(|label| label.clause.clone()).filter(|_| case.launch.label.is_some()));
     let mut triaged = if verdict.blames() {
         let (route, program, avoid) = (failure.route, None, Default::default());
-        assemble(lab, Reduced { case, route, verdict, symptom, program, avoid, clauses, caveats })?
+        assemble(lab, Reduced { case, route, verdict, name, former_detail: None, program, avoid, clauses, caveats, notes: Default::default() })?
     } else {
         let mut witnessed = check(lab, &case)?.attempts;
         witnessed.retain(|attempt| attempt.route != failure.route);
-        let finding = of_step(lab, verdict, symptom, Step { case, failure, witnessed });
+        let finding = of_step(lab, verdict, name, Step { case, failure, witnessed });
         Triaged::Found(Box::new(Finding { caveats, ..finding }))
     };
     if let (Triaged::Found(finding), Some(rate)) = (&mut triaged, reduction.flaky) {
@@ -71,20 +70,19 @@ pub fn complete(
     Ok(triaged)
 }
 
-fn of_step(lab: &Lab, verdict: Verdict, symptom: Symptom, step: Step) -> Finding {
+fn of_step(lab: &Lab, verdict: Verdict, name: Name, step: Step) -> Finding {
     let Step { case, failure, witnessed } = step;
     let attempts = || witnessed.iter().chain([&failure]);
     let is_alike = |attempt: &&Attempt| {
-        attempt.route == failure.route || (verdict == Verdict::Portability && super::is_refusal(attempt))
+        attempt.route == failure.route || (verdict == Verdict::Portability && is_refusal(attempt))
     };
     let families = attempts().filter(is_alike).map(|attempt| attempt.target.family()).sorted().dedup();
-    let named =
-        attempts().flat_map(|attempt| attempt.route.front_end().into_iter().chain([attempt.route.last()]));
+    let named = attempts().flat_map(|attempt| attempt.route.steps()).map(|step| step.target);
     Finding {
-        signature: Signature { family: { families }.join(FAMILY_SEPARATOR), verdict, detail: symptom.detail },
-        summary: symptom.summary,
+        signature: Signature { family: { families }.join(FAMILY_SEPARATOR), verdict, detail: name.detail },
+        summary: name.summary,
         culprits: verdict.blames().then(|| failure.target.clone()).into_iter().collect(),
-        targets: named.unique().filter_map(|id| lab.info(id)).cloned().collect(),
+        targets: named.unique().filter_map(|id| lab.info(&id).cloned()).collect(),
         others: witnessed.iter().map(|attempt| (attempt.clone(), judge_one(&case, attempt))).collect(),
         repro_rate: ReproRate { failures: 1, tries: 1 },
         case,
@@ -95,4 +93,8 @@ fn of_step(lab: &Lab, verdict: Verdict, symptom: Symptom, step: Step) -> Finding
         clauses: Vec::new(),
         caveats: Vec::new(),
     }
+}
+
+pub fn is_refusal(attempt: &Attempt) -> bool {
+    matches!(attempt.outcome, Outcome::Rejected { .. })
 }

@@ -14,11 +14,13 @@ use warpsmith_gen::Case;
 use warpsmith_gen::case::Demand;
 
 pub use self::finding::{draft, finding};
-use super::{Failure, KnownFault, Triaged};
+use self::finding::is_refusal;
+use super::failure::{Failure, KnownFault, Triaged};
+use super::routes;
 use crate::judge::{blame, judge_one, was_accepted};
 use crate::lab::Audit;
 use crate::reduce::source::{Effort, Objection, build_only, reduce};
-use crate::{Attempt, Error, Lab, Outcome, Verdict};
+use crate::{Attempt, Error, FindingId, Lab, Verdict};
 
 /// The drivers' CPU time for one reduction. Each step that keeps a hang costs seconds.
 const BUDGET: Duration = Duration::from_secs(4);
@@ -28,16 +30,16 @@ const WITNESS_DEADLINE: Duration = Duration::from_secs(5);
 
 pub(super) fn triage(lab: &Lab, failure: Failure, known: &[KnownFault]) -> Result<Vec<Triaged>, Error> {
     let Failure { case, attempt, verdict, .. } = failure;
-    let symptom = naming::symptom(lab, &case, &attempt, verdict)?;
+    let name = naming::name(lab, &case, &attempt, verdict)?;
     if let Some(fault) =
-        known.iter().find(|it| it.signature.detail == symptom.detail && covers(it, &attempt, verdict))
+        known.iter().find(|it| it.has_words(&name.detail) && covers(it, &attempt, verdict))
     {
         return Ok(vec![Triaged::Duplicate(fault.signature.id())]);
     }
     if !is_sound(lab, &case, &attempt, verdict)? || !repeats(lab, &case, &attempt, verdict)? {
         return Ok(vec![Triaged::Unconfirmed]);
     }
-    let others = elsewhere(lab, &case, &attempt)?;
+    let others = elsewhere(lab, &case, &attempt, verdict)?;
     if verdict == Verdict::Portability && !(is_refusal(&attempt) && others.iter().any(was_accepted)) {
         return Ok(vec![Triaged::Unconfirmed]);
     }
@@ -49,13 +51,29 @@ pub(super) fn triage(lab: &Lab, failure: Failure, known: &[KnownFault]) -> Resul
     }
     if reduction.unwitnessed {
         let Case { source, launch, .. } = objection.case;
-        let doubt = format!("{}: no compiler bears out the label or expectations", symptom.summary);
+        let doubt = format!("{}: no compiler bears out the label or expectations", name.summary);
         return Ok(vec![Triaged::Suspect(format!(
             "{doubt}\n\n{:?}\n{}\n{source}",
             launch.label, launch.options
         ))]);
     }
-    Ok(vec![finding::complete(lab, &objection, symptom, &reduction)?])
+    Ok(vec![finding::complete(lab, &objection, name, &reduction)?])
+}
+
+/// The known fault that a failure is, as far as that needs no compile; or else what it would be called.
+pub(super) fn known_at_a_glance(
+    case: &Case,
+    attempt: &Attempt,
+    verdict: Verdict,
+    known: &[KnownFault],
+) -> Result<FindingId, String> {
+    let (detail, label) = (naming::at_a_glance(case, attempt, verdict).detail, case.launch.label.as_ref());
+    let is_unheard = attempt.log.is_empty() && label.is_some_and(|label| label.demands == Demand::MustDiagnose);
+    let is_it = |fault: &&KnownFault| {
+        covers(fault, attempt, verdict)
+            && (fault.has_words(&detail) || is_unheard && fault.has_words(naming::DROPPED_WARNINGS))
+    };
+    known.iter().find(is_it).map(|fault| fault.signature.id()).ok_or(detail)
 }
 
 /// A known split stands for any later one of its rule in which one of the same families refuses.
@@ -66,10 +84,6 @@ fn covers(fault: &KnownFault, attempt: &Attempt, verdict: Verdict) -> bool {
         }
         _ => fault.lies_on(&attempt.route, verdict),
     }
-}
-
-fn is_refusal(attempt: &Attempt) -> bool {
-    matches!(attempt.outcome, Outcome::Rejected { .. })
 }
 
 /// Whether something shows that a failure while running is not the kernel's own doing.
@@ -97,13 +111,13 @@ fn repeats(lab: &Lab, case: &Case, attempt: &Attempt, verdict: Verdict) -> Resul
 }
 
 /// The case on the other routes, where it is run only if it failed running.
-fn elsewhere(lab: &Lab, case: &Case, failure: &Attempt) -> Result<Vec<Attempt>, Error> {
+fn elsewhere(lab: &Lab, case: &Case, failure: &Attempt, verdict: Verdict) -> Result<Vec<Attempt>, Error> {
     let launch = if failure.was_launched() { case.launch.clone() } else { build_only(&case.launch) };
     let case = Case { launch, source: case.source.clone(), ..*case };
     match failure.route.front_end() {
         Some(_) => blame::fan_out(lab, &case, failure),
         None => {
-            let others = lab.routes(case.language).into_iter().filter(|route| *route != failure.route);
+            let others = routes::peers(lab, &case, failure, verdict).into_iter();
             others.map(|route| lab.attempt_within(&route, &case, WITNESS_DEADLINE)).collect()
         }
     }

@@ -5,36 +5,39 @@ use sha2::{Digest, Sha256};
 use warpsmith_gen::syntax::{Kind, Role, Tree};
 use warpsmith_gen::{Case, corpus};
 
-use crate::diagnostic::{Severity, normalise};
+use crate::diagnostic::normalise;
+use crate::finding::{Symptom, first_error, shortened};
 use crate::judge::judge_one;
 use crate::reduce::source::{against_itself, build_only};
-use crate::triage::signature::{self, Symptom};
+use crate::triage::assemble::Name;
 use crate::{Attempt, Error, Lab, Outcome, Verdict};
 
 /// How many built-ins a wrong value's title may name.
 const MOST_NAMED: usize = 3;
 
-pub fn symptom(lab: &Lab, case: &Case, attempt: &Attempt, verdict: Verdict) -> Result<Symptom, Error> {
+pub const DROPPED_WARNINGS: &str = "warnings are dropped";
+
+pub fn name(lab: &Lab, case: &Case, attempt: &Attempt, verdict: Verdict) -> Result<Name, Error> {
     let mutator = case.launch.label.as_ref().and_then(|label| label.mutator.as_ref());
-    let mut symptom = at_a_glance(case, attempt, verdict);
+    let mut name = at_a_glance(case, attempt, verdict);
     match (verdict, mutator) {
         // One driver that drops its warnings would otherwise be found out once for every rule.
         (Verdict::AcceptsInvalid, _) if attempt.log.is_empty() && warns_unheard(lab, case, attempt)? => {
-            symptom.detail = "warnings are dropped".into();
-            symptom.summary = "the log of a build that succeeds lacks its warnings".into();
+            name.detail = DROPPED_WARNINGS.into();
+            name.summary = "the log of a build that succeeds lacks its warnings".into();
         }
         (Verdict::WrongValue, Some(mutator)) if seed_is_right(lab, case, attempt)? => {
-            symptom.detail = format!("after {mutator}");
+            name.detail = format!("after {mutator}");
         }
         _ => {}
     }
-    Ok(symptom)
+    Ok(name)
 }
 
-pub fn at_a_glance(case: &Case, attempt: &Attempt, verdict: Verdict) -> Symptom {
+pub fn at_a_glance(case: &Case, attempt: &Attempt, verdict: Verdict) -> Name {
     let labelled = case.launch.label.as_ref().map(|label| label.rule.clone());
     let rule = labelled.clone().unwrap_or_else(|| "unlabelled".into());
-    let error = attempt.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
+    let error = first_error(attempt);
     let (detail, summary) = match (verdict, &attempt.outcome) {
         (Verdict::Undefined, _) => {
             let report = attempt.undefined.first().and_then(|report| report.split(", line").next());
@@ -46,19 +49,19 @@ pub fn at_a_glance(case: &Case, attempt: &Attempt, verdict: Verdict) -> Symptom 
             let message = error.map_or("no message", |error| &error.message);
             let rule = error.and_then(|error| error.rule.clone()).or(labelled);
             let others = if verdict == Verdict::Portability { " what others accept" } else { "" };
-            (rule.unwrap_or_else(|| normalise(message)), format!("refuses{others}: {message}"))
+            (rule.unwrap_or_else(|| normalise(message)), format!("refuses{others}: {}", shortened(message, 160)))
         }
         (Verdict::Portability, _) => (seed_digest(case), "targets compute different values".into()),
         (Verdict::WrongValue, _) => (seed_digest(case), wrong_value(case)),
         (_, Outcome::TimedOut { stage }) => {
             (format!("{} of {rule}", stage.name()), format!("hangs in the {} stage", stage.name()))
         }
-        _ => match signature::of_attempt(attempt) {
-            Some(symptom) => return symptom,
+        _ => match Symptom::words_of(attempt).zip(Symptom::summary_of(attempt)) {
+            Some(said) => said,
             None => ("no stack".into(), "dies without a stack of its own".into()),
         },
     };
-    Symptom { detail, summary }
+    Name { detail, summary }
 }
 
 fn warns_unheard(lab: &Lab, case: &Case, attempt: &Attempt) -> Result<bool, Error> {

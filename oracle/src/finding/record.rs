@@ -1,4 +1,4 @@
-//! A finding is one confirmed, reduced fault, with all that a report needs.
+//! A finding as it is stored, and its id.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -18,9 +18,10 @@ pub struct Finding {
     pub culprits: BTreeSet<TargetId>,
     /// The reduced case.
     pub case: Case,
-    /// The reduced case's IR as JSON, if it was generated. No later release needs to understand it.
+    /// The reduced case's IR as JSON, if it was generated, which no later release needs to understand.
+    /// It also carries the [notes](Finding::notes). Read it with [`Finding::ir`].
     pub program: Option<serde_json::Value>,
-    /// Constructs without any one of which the fault does not show, to be stepped around.
+    /// What the generator is to step around, and what the fault is known again by.
     pub avoid: BTreeSet<Construct>,
     /// The reduced case failing.
     pub failure: Attempt,
@@ -44,7 +45,7 @@ pub struct Signature {
     /// that refuse.
     pub family: String,
     pub verdict: Verdict,
-    /// The constructs, top frames, normalised message or rule.
+    /// The cause, top frames, normalised message or rule.
     pub detail: String,
 }
 
@@ -73,7 +74,14 @@ impl Finding {
         &self.failure.route
     }
 
-    /// Names the driver and the construct.
+    /// The target at fault on the failing route.
+    pub fn culprit(&self) -> TargetId {
+        let is_blamed = |id: &TargetId| self.culprits.contains(id) || id.family() == self.signature.family;
+        let mut reached = self.failure.route_taken().steps().into_iter().map(|step| step.target);
+        reached.find(is_blamed).unwrap_or_else(|| self.failure.target.clone())
+    }
+
+    /// Names the driver and the fault.
     pub fn title(&self) -> String {
         format!("{}: {}", self.signature.family, self.summary)
     }

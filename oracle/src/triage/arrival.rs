@@ -1,0 +1,89 @@
+//! Recognises a failure as it arrives, without a compile.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use itertools::Itertools;
+use warpsmith_gen::{Case, Program};
+
+use super::failure::KnownFault;
+use super::outline::Outline;
+use super::repair::Causes;
+use super::slices::{self, Slice};
+use super::{source, stopped};
+use crate::finding::Symptom;
+use crate::{Attempt, FindingId, Verdict};
+
+/// Of the failures that known causes explain, one in so many is triaged all the same, which tests the
+/// match by repair. A likeness in constructs alone is less sure.
+const SAMPLE_OF_MATCHES: u64 = 40;
+const SAMPLE_OF_LIKENESSES: u64 = 12;
+/// A known crash or refusal that the step-around would not have prevented can teach it more.
+const SAMPLE_OF_NEW_FORMS: u64 = 4;
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Arrival {
+    /// The known faults that it shows. Empty if it needs triage, which then counts them.
+    pub hits: Vec<FindingId>,
+    pub needs_triage: bool,
+    /// Failures with one symptom are likely to end alike.
+    pub symptom: String,
+    /// From 0 to 1: how little it looks like any known cause.
+    pub novelty: f64,
+}
+
+pub fn recognise(
+    case: &Case,
+    program: Option<&Program>,
+    attempt: &Attempt,
+    verdict: Verdict,
+    known: &[KnownFault],
+) -> Arrival {
+    let waits = |look: &str, novelty| {
+        let symptom = format!("{verdict} {} {look}", attempt.target.family());
+        Arrival { hits: Vec::new(), needs_triage: true, symptom, novelty }
+    };
+    let counts = |hits: Vec<FindingId>| Arrival { hits, needs_triage: false, ..waits("known", 0.0) };
+    let is_sampled = |one_in: u64| {
+        let mut hasher = DefaultHasher::new();
+        case.source.hash(&mut hasher);
+        hasher.finish().is_multiple_of(one_in)
+    };
+    let Some(program) = program else {
+        return match source::known_at_a_glance(case, attempt, verdict, known) {
+            Ok(id) => counts(vec![id]),
+            Err(look) => waits(&look, 1.0),
+        };
+    };
+    if verdict != Verdict::WrongValue {
+        let on_route = || known.iter().filter(|fault| fault.lies_on(&attempt.route, verdict));
+        let Some(words) = Symptom::words_of(attempt) else {
+            return waits("without words", if on_route().next().is_some() { 0.3 } else { 1.0 });
+        };
+        return match on_route().find(|fault| fault.has_words(&words)) {
+            Some(fault) if stopped::escapes(fault, program) && is_sampled(SAMPLE_OF_NEW_FORMS) => waits(&words, 0.2),
+            Some(fault) => counts(vec![fault.signature.id()]),
+            None => waits(&words, 1.0),
+        };
+    }
+    let (causes, mut hits, mut sample) = (Causes::on(&attempt.route, known), Vec::new(), SAMPLE_OF_MATCHES);
+    for mut slice in slices::of(program, case, attempt) {
+        let ids = causes.explain(&mut slice);
+        if ids.is_empty() {
+            let Some(id) = causes.resembled_by(&slice) else {
+                let (look, novelty) = look_of(&slice, &causes);
+                return waits(&look, novelty);
+            };
+            sample = SAMPLE_OF_LIKENESSES;
+            hits.push(id);
+        }
+        hits.extend(ids);
+    }
+    if hits.is_empty() || is_sampled(sample) { waits("sample", 0.1) } else { counts(hits.into_iter().unique().collect()) }
+}
+
+/// A small slice shows what it is about, and is quick to look into.
+fn look_of(slice: &Slice, causes: &Causes) -> (String, f64) {
+    let novelty = if causes.are_possible_in(slice) { 0.5 } else { 1.0 };
+    if slice.is_small() { (Outline::of(&slice.program).detail(), novelty) } else { ("large".into(), novelty / 2.0) }
+}

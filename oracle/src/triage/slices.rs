@@ -1,0 +1,92 @@
+//! Cuts a pack into what each of its wrong outputs needs.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use warpsmith_gen::ir::{Storage, VariableId, each_expr};
+use warpsmith_gen::pattern::Trace;
+use warpsmith_gen::{Case, Part, Program};
+
+use crate::reduce::program::sweep::slice;
+use crate::{Attempt, Outcome};
+
+/// The outputs of one body mostly go wrong together.
+const OUTPUTS_OF_A_BODY: usize = 3;
+/// Of those that get an output wrong, spread evenly.
+const ITEMS_OF_AN_OUTPUT: usize = 4;
+/// Of a group, where a value may come from any of them.
+const MOST_NEIGHBOURS: usize = 32;
+/// A slice with more expressions is dear to reduce, and holds most constructs by chance.
+const LARGEST_SMALL: usize = 60;
+
+#[derive(Clone)]
+pub struct Slice {
+    pub program: Program,
+    /// Some work-items that get its output wrong. There is one at least.
+    pub items: Vec<usize>,
+}
+
+/// A program's launch, options and records, with no code.
+pub fn frame_of(program: &Program) -> Program {
+    let mut frame = Program::new(program.language, program.grid);
+    (frame.options, frame.assumes) = (program.options, program.assumes.clone());
+    (frame.shapes, frame.records) = (program.shapes.clone(), program.records.clone());
+    frame
+}
+
+/// One body of a pack, with what it uses.
+pub fn body_of(pack: &Program, at: usize) -> Program {
+    let (mut part, body) = (frame_of(pack), &pack.bodies[at..=at]);
+    part.variables = pack.variables_used(body).into_iter().map(|id| (id, pack[id].clone())).collect();
+    part.functions = pack.functions_called(body).into_iter().map(|id| (id, pack[id].clone())).collect();
+    part.bodies = body.into();
+    part
+}
+
+/// The number of its expressions.
+pub fn size_of(program: &Program) -> usize {
+    let mut size = 0;
+    program.blocks().for_each(|block| each_expr(block, &mut |_| size += 1));
+    size
+}
+
+/// The smallest come first: they are the quickest to look into, and the likeliest to explain the others.
+pub fn of(pack: &Program, case: &Case, attempt: &Attempt) -> Vec<Slice> {
+    let Outcome::Ran(results) = &attempt.outcome else { return Vec::new() };
+    let (find, mut wrong) = (pack.output_finder(), BTreeMap::<VariableId, Vec<usize>>::new());
+    for (output, item, _) in case.launch.mismatches(results).filter_map(|mismatch| find(&mismatch)) {
+        wrong.entry(output).or_default().push(item);
+    }
+    let mut slices = Vec::new();
+    for at in 0..pack.bodies.len() {
+        let used = pack.variables_used(&pack.bodies[at..=at]);
+        let outputs = used.iter().filter(|id| matches!(pack[**id].storage, Storage::Output(_)));
+        for (&output, items) in outputs.filter_map(|id| wrong.get_key_value(id)).take(OUTPUTS_OF_A_BODY) {
+            let spread = items.iter().copied().step_by(items.len().div_ceil(ITEMS_OF_AN_OUTPUT));
+            slices.push(Slice { program: slice(&body_of(pack, at), output), items: spread.dedup().collect() });
+        }
+    }
+    slices.sort_by_cached_key(|slice| size_of(&slice.program));
+    slices
+}
+
+impl Slice {
+    pub fn is_small(&self) -> bool {
+        size_of(&self.program) <= LARGEST_SMALL
+    }
+
+    /// Whether a work-item's output may be wrong because of what another computed.
+    pub fn is_cooperative(&self) -> bool {
+        let parts = [Part::Barrier, Part::Subgroup, Part::Atomic];
+        self.program.constructs().iter().filter_map(|it| it.part()).any(|part| parts.contains(&part))
+    }
+
+    /// A trace for each of its items or, if it is cooperative, for the first one and its neighbours.
+    pub fn traces(&self) -> Vec<Trace> {
+        let (size, item) = (self.program.grid.group_size(), self.items[0]);
+        let neighbours = if self.is_small() { MOST_NEIGHBOURS } else { MOST_NEIGHBOURS / 4 };
+        let group = (0..size.min(neighbours)).map(|step| item - item % size + (item + step) % size);
+        let items = if self.is_cooperative() { group.collect() } else { self.items.clone() };
+        self.program.trace(&items).unwrap_or_default()
+    }
+}
