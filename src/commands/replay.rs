@@ -66,8 +66,8 @@ fn print(replay: &Replay) -> io::Result<()> {
         writeln!(out, "  no version of its culprit is among the targets")?;
     }
     for result in &replay.results {
-        let word =
-            if result.status == replay::Status::Fixed { "right".into() } else { result.status.to_string() };
+        let is_right = matches!(result.status, replay::Status::Fixed | replay::Status::RightElsewhere);
+        let word = if is_right { "right".into() } else { result.status.to_string() };
         let tries = if result.tries > 1 { format!(" after {} tries", result.tries) } else { String::new() };
         let detail = result.detail.as_ref().map(|detail| format!(" ({detail})")).unwrap_or_default();
         writeln!(out, "  {}: {word}{tries}{detail}", result.target)?;
@@ -82,7 +82,10 @@ fn totals(replays: &[Replay]) -> String {
     use replay::Status::*;
     let count =
         |status| format!("{} {status}", replays.iter().filter(|replay| replay.status == status).count());
-    format!("{} findings: {}", replays.len(), [StillFailing, Changed, Fixed, Untested].map(count).join(", "))
+    let elsewhere = replays.iter().any(|replay| replay.status == RightElsewhere).then_some(RightElsewhere);
+    let counts: Vec<_> =
+        [StillFailing, Changed, Fixed, Untested].into_iter().chain(elsewhere).map(count).collect();
+    format!("{} findings: {}", replays.len(), counts.join(", "))
 }
 
 /// A finding that was not retested must not pass for one that is fixed.

@@ -83,9 +83,11 @@ impl Experiment {
             }
             Setting::Branch | Setting::Loop => writer.guarded(formula, self.setting, &mut body)?.into(),
             Setting::Swizzle => {
-                let is_possible = ty.width < 4 && !ty.is_matrix() && frame.language.facts().widths.contains(&4);
+                let is_possible =
+                    ty.width < 4 && !ty.is_matrix() && frame.language.facts().widths.contains(&4);
                 let before = writer.ones(is_possible.then_some(Numeric::vector(ty.scalar, 4))?);
-                let (variable, value) = (writer.bind(before, &mut body), writer.storable(formula, &mut body)?);
+                let (variable, value) =
+                    (writer.bind(before, &mut body), writer.storable(formula, &mut body)?);
                 let components = Step::Components((1..=ty.width).collect());
                 body.push(Stmt::Assign(Place::from(variable).then(components), value));
                 variable.into()
@@ -122,7 +124,8 @@ impl Writer {
             }
             let mut read = Expr::from(self.program.declare(ty, Storage::Input(Scope::Item, values)));
             if experiment.setting == Setting::Shared {
-                let slots = self.program.declare(Type::from(ty).array(grid.group_size() as u32), Storage::Shared);
+                let slots =
+                    self.program.declare(Type::from(ty).array(grid.group_size() as u32), Storage::Shared);
                 let slot = Place::from(slots).then(Step::Index(Expr::Id(Id::Index)));
                 body.push(Stmt::Assign(slot.clone(), std::mem::replace(&mut read, Expr::Load(slot))));
             }

@@ -86,7 +86,9 @@ impl Operation {
 
     /// How a reader would write it: `convert_int_sat(x)`.
     pub fn written_with_names(self) -> String {
-        self.written(&Vec::from_iter(["x", "y", "z", "w"].map(String::from).into_iter().take(self.parameters().count())))
+        self.written(&Vec::from_iter(
+            ["x", "y", "z", "w"].map(String::from).into_iter().take(self.parameters().count()),
+        ))
     }
 
     /// How a reader would write it on these operands: `convert_int_sat(x)`, `the sign of lgamma_r(x)`.

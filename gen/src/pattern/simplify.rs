@@ -49,12 +49,17 @@ impl Experiment {
     /// The forms that lack one thing: an operation, a constant, a repeat or the setting.
     pub fn simpler(&self, frame: &Program) -> Vec<Experiment> {
         use Change::*;
-        let changes = [Keep, Cut, Load, Fold, Bypass(0), Bypass(1), Bypass(2), Unary("negate"), Unary("complement")];
-        let changed = itertools::iproduct!(0..self.formula().parts().len(), changes).filter_map(|(at, change)| {
-            // Most changes do not apply, which the first row shows.
-            self.formula().changed(at, change, frame)?;
-            Experiment::new(self.rows.iter().filter_map(|row| row.changed(at, change, frame)).collect(), self.setting)
-        });
+        let changes =
+            [Keep, Cut, Load, Fold, Bypass(0), Bypass(1), Bypass(2), Unary("negate"), Unary("complement")];
+        let changed =
+            itertools::iproduct!(0..self.formula().parts().len(), changes).filter_map(|(at, change)| {
+                // Most changes do not apply, which the first row shows.
+                self.formula().changed(at, change, frame)?;
+                Experiment::new(
+                    self.rows.iter().filter_map(|row| row.changed(at, change, frame)).collect(),
+                    self.setting,
+                )
+            });
         let straight = Experiment { setting: Setting::Straight, ..self.clone() };
         self.lighter(changed.chain([straight]))
     }
@@ -65,7 +70,10 @@ impl Experiment {
         self.lighter((0..usize::from(width)).filter_map(|lane| {
             let pick = |_, bits: &[u64], _| vec![bits[lane.min(bits.len() - 1)]];
             let scalar = |ty: Numeric| ty.scalar.into();
-            Experiment::new(self.rows.iter().filter_map(|row| row.rebuilt(&scalar, &pick)).collect(), self.setting)
+            Experiment::new(
+                self.rows.iter().filter_map(|row| row.rebuilt(&scalar, &pick)).collect(),
+                self.setting,
+            )
         }))
     }
 
@@ -103,7 +111,9 @@ impl Formula {
             }
             _ => return None,
         };
-        let is_it = |other: &Formula| if matches!(change, Change::Load) { ptr::eq(other, part) } else { other == part };
+        let is_it = |other: &Formula| {
+            if matches!(change, Change::Load) { ptr::eq(other, part) } else { other == part }
+        };
         Some(self.replacing(&mut |other| is_it(other).then(|| with.clone())).renumbered())
     }
 }

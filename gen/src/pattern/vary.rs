@@ -22,12 +22,14 @@ impl Formula {
         convert: &impl Fn(Numeric, &[u64], Numeric) -> Vec<u64>,
     ) -> Option<Formula> {
         let ty = retype(self.ty);
-        let operands: Vec<_> = self.operands.iter().map(|it| it.rebuilt(retype, convert)).collect::<Option<_>>()?;
+        let operands: Vec<_> =
+            self.operands.iter().map(|it| it.rebuilt(retype, convert)).collect::<Option<_>>()?;
         match &self.head {
             Head::Input(number, bits) => Some(Formula::input(*number, ty, convert(self.ty, bits, ty))),
             Head::Constant(bits) => Some(Formula::constant(ty, convert(self.ty, bits, ty))),
             Head::Choose => {
-                let ty = Some(operands[1].ty).filter(|&ty| ty == operands[2].ty && operands[0].ty.is_scalar())?;
+                let ty =
+                    Some(operands[1].ty).filter(|&ty| ty == operands[2].ty && operands[0].ty.is_scalar())?;
                 Some(Formula { head: Head::Choose, ty, operands })
             }
             Head::Apply(operation) => {
@@ -57,7 +59,8 @@ impl Formula {
         let parts = self.parts();
         let widest = parts.iter().map(|part| part.ty.width).max()?;
         let retype = |ty: Numeric| if ty.width == widest { Numeric { width, ..ty } } else { ty };
-        let convert = |_, bits: &[u64], new: Numeric| bits.iter().copied().cycle().take(new.components()).collect();
+        let convert =
+            |_, bits: &[u64], new: Numeric| bits.iter().copied().cycle().take(new.components()).collect();
         parts.iter().all(|part| !part.ty.is_matrix()).then(|| self.rebuilt(&retype, &convert))?
     }
 
@@ -98,7 +101,8 @@ impl Formula {
         let only_finite = frame.language.facts().finite_floats || frame.options.fast_relaxed_math;
         let is_finite = |leaf: &Formula| {
             let scalar = leaf.ty.scalar;
-            !scalar.is_float() || leaf.bits().unwrap_or_default().iter().all(|&bits| scalar.float(bits).is_finite())
+            !scalar.is_float()
+                || leaf.bits().unwrap_or_default().iter().all(|&bits| scalar.float(bits).is_finite())
         };
         (!only_finite || self.leaves().into_iter().all(is_finite)) && self.value(frame).is_some()
     }
@@ -113,7 +117,12 @@ impl Formula {
 
     /// The formula with each other operation that fits in the place of a part, counted as in
     /// [`Formula::parts`]. The part's computed operands stay, in either order.
-    pub fn exchanges(&self, at: usize, frame: &Program, capabilities: &Capabilities) -> Vec<(Operation, Formula)> {
+    pub fn exchanges(
+        &self,
+        at: usize,
+        frame: &Program,
+        capabilities: &Capabilities,
+    ) -> Vec<(Operation, Formula)> {
         let part = self.parts()[at];
         // A library of floats is slow to compile, and a compiler sees into it only where it is inlined.
         let is_cheap = |other: Operation| {
@@ -130,7 +139,8 @@ impl Formula {
         };
         let mut exchanges = Vec::new();
         // Of a conversion, the widest is the likeliest to show a bad upper half.
-        let others = Operation::every(frame.language).filter(fits).sorted_by_key(|it| 64 - it.result().scalar.bits());
+        let others =
+            Operation::every(frame.language).filter(fits).sorted_by_key(|it| 64 - it.result().scalar.bits());
         for other in others.unique_by(|other| other.stem()).take(MOST_EXCHANGES) {
             let orders = [part.operands.iter().collect_vec(), part.operands.iter().rev().collect_vec()];
             let applied = orders.into_iter().filter_map(|operands| applied_to(other, operands)).dedup();
@@ -146,10 +156,11 @@ impl Formula {
 /// Gives each parameter the first free operand of its type, or else a new input. `None` if an operand
 /// that is computed finds no place.
 fn applied_to(operation: Operation, mut free: Vec<&Formula>) -> Option<Formula> {
-    let operands = operation.parameters().enumerate().map(|(at, ty)| match free.iter().position(|it| it.ty == ty) {
-        Some(found) => free.remove(found).clone(),
-        None => Formula::input(usize::MAX - at, ty, vec![edge(ty.scalar, ORDINARY); ty.components()]),
-    });
+    let operands =
+        operation.parameters().enumerate().map(|(at, ty)| match free.iter().position(|it| it.ty == ty) {
+            Some(found) => free.remove(found).clone(),
+            None => Formula::input(usize::MAX - at, ty, vec![edge(ty.scalar, ORDINARY); ty.components()]),
+        });
     let applied = Formula::apply(operation, operands.collect());
     free.iter().all(|left| left.is_leaf()).then_some(applied)
 }

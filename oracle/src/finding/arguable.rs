@@ -16,7 +16,11 @@ pub fn applications(program: &Program) -> Vec<(Operation, Formula)> {
     formulas.filter_map(|it| Some((it.operation().filter(|own| !own.is_reinterpretation())?, it))).collect()
 }
 
-pub fn reason(program: &Program, applied: &[(Operation, Formula)], wrong: &[Mismatch]) -> Option<&'static str> {
+pub fn reason(
+    program: &Program,
+    applied: &[(Operation, Formula)],
+    wrong: &[Mismatch],
+) -> Option<&'static str> {
     let on = |name: &str, test: fn(f64) -> bool| {
         let named = applied.iter().filter(|(operation, _)| operation.name().starts_with(name));
         named.map(|(_, formula)| &formula.operands[0]).any(|operand| {
@@ -24,9 +28,11 @@ pub fn reason(program: &Program, applied: &[(Operation, Formula)], wrong: &[Mism
         })
     };
     let all_miss_by = |most: fn(i128) -> i128| {
-        !wrong.is_empty() && wrong.iter().all(|it| excess(it).is_some_and(|(excess, width)| excess <= most(width)))
+        !wrong.is_empty()
+            && wrong.iter().all(|it| excess(it).is_some_and(|(excess, width)| excess <= most(width)))
     };
-    let floats = applied.iter().map(|(operation, _)| *operation).filter(|it| it.instance.t.is_float()).collect_vec();
+    let floats =
+        applied.iter().map(|(operation, _)| *operation).filter(|it| it.instance.t.is_float()).collect_vec();
     Some(if on("to-integer_sat", f64::is_nan) {
         "The specification says only that NaN \"should\" become 0 in a saturated conversion, and the conformance suite accepts any integer."
     } else if on("lgamma_r.sign", |x| x <= 0.0 && x == x.floor()) {
@@ -35,7 +41,9 @@ pub fn reason(program: &Program, applied: &[(Operation, Formula)], wrong: &[Mism
         "The specification does not say whether relaxed math loosens the half_ functions, and the conformance suite does not test them under it."
     } else if all_miss_by(|_| 1) {
         "The result is one ULP past the bound. A conformance suite tests the bound, but on inputs and with roundings of its own."
-    } else if floats.iter().any(|it| it.clause().contains("CUDA") && it.is_function()) && all_miss_by(|width| TESTED_SLACK * width) {
+    } else if floats.iter().any(|it| it.clause().contains("CUDA") && it.is_function())
+        && all_miss_by(|width| TESTED_SLACK * width)
+    {
         "The excess is small, and the CUDA guide's error bounds come from testing and are not promises. There is no public conformance suite."
     } else if program.language.facts().needs_precise
         && floats.len() > 1
@@ -53,5 +61,6 @@ fn excess(wrong: &Mismatch) -> Option<(i128, i128)> {
     let Expected::Range { low, high, .. } = wrong.expected else { return None };
     let scalar = wrong.scalar;
     let [low, high, actual] = [low, high, wrong.actual].map(|bits| scalar.rank(bits));
-    (scalar.is_float() && scalar.float(wrong.actual).is_finite()).then_some(((low - actual).max(actual - high), high - low + 1))
+    (scalar.is_float() && scalar.float(wrong.actual).is_finite())
+        .then_some(((low - actual).max(actual - high), high - low + 1))
 }

@@ -111,7 +111,9 @@ impl Finding {
             Verdict::WrongValue => self.kind_of_wrong_value(),
             Verdict::Crash | Verdict::Hang => (Kind::Crash, None),
             Verdict::InvalidSpirv if self.stage() != "front-end" => (Kind::Miscompile, None),
-            Verdict::Portability => (Kind::Arguable, Some("Compilers differ, and no rule is known to forbid either.")),
+            Verdict::Portability => {
+                (Kind::Arguable, Some("Compilers differ, and no rule is known to forbid either."))
+            }
             _ => (Kind::FrontEnd, None),
         }
     }
@@ -120,12 +122,16 @@ impl Finding {
         let (Some(program), Outcome::Ran(results)) = (self.ir(), &self.failure.outcome) else {
             return (Kind::Miscompile, None);
         };
-        let (applied, wrong) = (arguable::applications(&program), self.case.launch.mismatches(results).collect_vec());
+        let (applied, wrong) =
+            (arguable::applications(&program), self.case.launch.mismatches(results).collect_vec());
         let is_straight = program.constructs().iter().all(|construct| construct.kind() != "stmt");
         let is_library = matches!(&applied[..], [(only, _)] if only.is_function())
             && is_straight
             && self.needs_optimisation != Some(true)
-            && self.route().step_of(&self.culprit()).is_some_and(|step| step.api.gives() != Some(Form::Spirv));
+            && self
+                .route()
+                .step_of(&self.culprit())
+                .is_some_and(|step| step.api.gives() != Some(Form::Spirv));
         match arguable::reason(&program, &applied, &wrong) {
             Some(reason) => (Kind::Arguable, Some(reason)),
             None => (if is_library { Kind::Library } else { Kind::Miscompile }, None),
@@ -153,7 +159,8 @@ impl Finding {
         let is_right = |id: &TargetId| {
             self.others.iter().any(|(attempt, verdict)| {
                 let has_got_as_far = matches!(attempt.outcome, Outcome::Ran(_))
-                    || !self.failure.was_launched() && !matches!(attempt.outcome, Outcome::Unsupported { .. });
+                    || !self.failure.was_launched()
+                        && !matches!(attempt.outcome, Outcome::Unsupported { .. });
                 has_got_as_far && !verdict.blames() && attempt.route.step_of(id).is_some()
             })
         };

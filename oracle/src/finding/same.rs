@@ -18,7 +18,8 @@ impl Finding {
     /// Needs no compile. The order of the two does not matter.
     pub fn is_same_fault(&self, earlier: &Finding) -> bool {
         let kind = |it: &Finding| (it.signature.family.clone(), it.verdict());
-        self.id() == earlier.id() || kind(self) == kind(earlier) && (self.explains(earlier) || earlier.explains(self))
+        self.id() == earlier.id()
+            || kind(self) == kind(earlier) && (self.explains(earlier) || earlier.explains(self))
     }
 
     fn explains(&self, other: &Finding) -> bool {
@@ -48,7 +49,8 @@ fn computes_any(program: &Program, patterns: &[Pattern]) -> bool {
         return false;
     }
     let traces = program.trace(&Vec::from_iter(0..program.grid.items().min(MOST_ITEMS))).unwrap_or_default();
-    patterns.iter().filter(|pattern| pattern.has_setting_in(program)).any(|pattern| {
-        traces.iter().any(|trace| pattern.matches(trace).next().is_some())
-    })
+    patterns
+        .iter()
+        .filter(|pattern| pattern.has_setting_in(program))
+        .any(|pattern| traces.iter().any(|trace| pattern.matches(trace).next().is_some()))
 }

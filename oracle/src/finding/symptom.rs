@@ -22,10 +22,16 @@ const QUOTED: usize = 100;
 #[non_exhaustive]
 pub enum Symptom {
     /// How it ended, and its last words or its place if it has either.
-    Crash { cause: String, words: Option<String> },
+    Crash {
+        cause: String,
+        words: Option<String>,
+    },
     Hang,
     /// The first error, and the rule that it is about.
-    Refusal { words: String, rule: Option<String> },
+    Refusal {
+        words: String,
+        rule: Option<String>,
+    },
     /// The diagnostic or refusal that this rule demands is missing.
     Silence(String),
     InvalidSpirv(String),
@@ -49,16 +55,19 @@ impl Symptom {
         if let Some(report) = attempt.undefined.first() {
             return Some(Symptom::Undefined(normalise(report.split(", line").next().unwrap_or(report))));
         }
-        if let Some(label) = case.launch.label.as_ref().filter(|_| judge_one(case, attempt) == Verdict::AcceptsInvalid) {
+        if let Some(label) =
+            case.launch.label.as_ref().filter(|_| judge_one(case, attempt) == Verdict::AcceptsInvalid)
+        {
             return Some(Symptom::Silence(label.rule.clone()));
         }
         let words = Symptom::words_of(attempt);
         Some(match &attempt.outcome {
             Outcome::Crashed { cause, .. } => Symptom::Crash { cause: normalise(first_line(cause)), words },
             Outcome::TimedOut { .. } => Symptom::Hang,
-            Outcome::Rejected { .. } => {
-                Symptom::Refusal { words: words?, rule: first_error(attempt).and_then(|error| error.rule.clone()) }
-            }
+            Outcome::Rejected { .. } => Symptom::Refusal {
+                words: words?,
+                rule: first_error(attempt).and_then(|error| error.rule.clone()),
+            },
             Outcome::InvalidSpirv { .. } => Symptom::InvalidSpirv(words?),
             Outcome::Ran(_) => Symptom::Values,
             Outcome::Accepted | Outcome::Unsupported { .. } => return None,
@@ -82,7 +91,9 @@ impl Symptom {
     pub fn is_same_in_another_version(&self, other: &Symptom) -> bool {
         match (self, other) {
             (Symptom::Crash { cause, .. }, Symptom::Crash { cause: other, .. }) => cause == other,
-            (Symptom::Refusal { rule: Some(rule), .. }, Symptom::Refusal { rule: Some(other), .. }) => rule == other,
+            (Symptom::Refusal { rule: Some(rule), .. }, Symptom::Refusal { rule: Some(other), .. }) => {
+                rule == other
+            }
             (Symptom::Refusal { words, .. }, Symptom::Refusal { words: other, .. }) => words == other,
             _ => self == other,
         }
@@ -132,7 +143,11 @@ fn said(attempt: &Attempt) -> Option<Said> {
         // One fault of Oclgrind's: it does not know the intrinsics that its own optimiser makes.
         Outcome::Crashed { cause, .. } if let Some((words, _)) = cause.split_once(": llvm.") => {
             let words = format!("{words}: llvm");
-            Some(Said { former_words: words.clone(), words, summary: format!("dies: {}", shortened(cause, QUOTED)) })
+            Some(Said {
+                former_words: words.clone(),
+                words,
+                summary: format!("dies: {}", shortened(cause, QUOTED)),
+            })
         }
         Outcome::Crashed { cause, .. } => Some(worded("dies", first_line(cause))),
         Outcome::Rejected { .. } => Some(worded("refuses valid code", complaint(attempt))),
@@ -143,7 +158,8 @@ fn said(attempt: &Attempt) -> Option<Said> {
 
 fn worded(verb: &str, message: &str) -> Said {
     let former_words = normalise(message);
-    let words = missing_function(message).map_or(former_words.clone(), |name| format!("{former_words} ({name})"));
+    let words =
+        missing_function(message).map_or(former_words.clone(), |name| format!("{former_words} ({name})"));
     Said { words, former_words, summary: format!("{verb}: {}", shortened(message, QUOTED)) }
 }
 
@@ -151,7 +167,8 @@ fn worded(verb: &str, message: &str) -> Said {
 fn missing_function(message: &str) -> Option<&str> {
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
         let after = r#"(?:Symbols not found|[Uu]ndefined (?:external function|symbol|reference to)|[Uu]nresolved extern(?:al)? (?:function|symbol|reference)|no matching function for call to|[Uu]nknown function|overloaded function|undeclared identifier|declaration of function)[ :\['"`]+(?:_Z(?<length>\d+))?(?<after>[A-Za-z_]\w*)"#;
-        Regex::new(&format!(r"'(?<before>\w+)' *: *no matching overloaded|{after}")).expect("the pattern is valid")
+        Regex::new(&format!(r"'(?<before>\w+)' *: *no matching overloaded|{after}"))
+            .expect("the pattern is valid")
     });
     let found = NAMED.captures(message)?;
     let name = found.name("before").or(found.name("after"))?.as_str();
@@ -165,7 +182,8 @@ fn missing_function(message: &str) -> Option<&str> {
 fn complaint(attempt: &Attempt) -> &str {
     let lines = || attempt.log.lines().filter(|line| !line.trim().is_empty());
     let unread = || lines().find(|line| line.to_lowercase().contains("error")).or(lines().next_back());
-    let message = first_error(attempt).map(|error| error.message.as_str()).or_else(unread).unwrap_or("no message");
+    let message =
+        first_error(attempt).map(|error| error.message.as_str()).or_else(unread).unwrap_or("no message");
     // naga wraps its complaint in where it was, and follows it with what it was about.
     let complaint = message.rsplit(" is invalid: ").next().unwrap_or(message);
     let complaint = complaint.split(" (of type").next().unwrap_or(complaint);
@@ -184,7 +202,11 @@ fn place(cause: &str, stack: &[String]) -> Option<Said> {
     let words = if cause == "stack overflow" {
         own.iter().map(Frame::identity).sorted().dedup().take(MOST_FRAMES).join(" < ")
     } else {
-        own.iter().take_while_inclusive(|frame| !frame.is_private()).take(MOST_FRAMES).map(Frame::identity).join(" < ")
+        own.iter()
+            .take_while_inclusive(|frame| !frame.is_private())
+            .take(MOST_FRAMES)
+            .map(Frame::identity)
+            .join(" < ")
     };
     let former_words = all.iter().take(MOST_FRAMES).map(Frame::text).join(" < ");
     Some(Said { words, former_words, summary: format!("{cause} in {}", own[0].place()) })
@@ -200,7 +222,9 @@ fn last_words(log: &str) -> Option<Said> {
     let found = FATAL.captures(log)?;
     let (words, summary) = match (found.name("place"), &found[0]) {
         (Some(place), _) => (format!("panic at {}", place.as_str()), format!("panics at {}", place.as_str())),
-        (None, words) => (words.replace(|c: char| c.is_ascii_digit(), ""), format!("aborts: {}", shortened(words, QUOTED))),
+        (None, words) => {
+            (words.replace(|c: char| c.is_ascii_digit(), ""), format!("aborts: {}", shortened(words, QUOTED)))
+        }
     };
     Some(Said { former_words: words.clone(), words, summary })
 }

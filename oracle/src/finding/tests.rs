@@ -36,7 +36,12 @@ fn finding(failure: Attempt, detail: &str, others: &[&str]) -> Finding {
         capabilities: Capabilities::typical(Language::OpenCl),
         setup: Default::default(),
     };
-    let case = Case { language: Language::OpenCl, source: "".into(), launch: Launch::default(), origin: Origin::Generated };
+    let case = Case {
+        language: Language::OpenCl,
+        source: "".into(),
+        launch: Launch::default(),
+        origin: Origin::Generated,
+    };
     let verdict = crate::judge::judge_one(&case, &failure);
     Finding {
         signature: Signature { family: failure.target.family().into(), verdict, detail: detail.into() },
@@ -109,7 +114,10 @@ fn an_old_id_passes_only_to_the_fault_whose_message_it_had() {
 fn a_fault_that_a_newer_version_lacks_ranks_after_all_that_are_current() {
     let assessed = |others| finding(crash("SIGSEGV", &[], ""), "", others).assess();
     let (current, mended) = (assessed(&["pocl-1.8", "rusticl-26.0"]), assessed(&["pocl-10.0"]));
-    assert_eq!((current.kind, current.current, current.rank, &*current.stage), (Kind::Crash, true, 2, "driver"));
+    assert_eq!(
+        (current.kind, current.current, current.rank, &*current.stage),
+        (Kind::Crash, true, 2, "driver")
+    );
     assert_eq!((mended.current, mended.rank), (false, 7));
     assert_eq!(current.tracker.unwrap(), "https://github.com/pocl/pocl/issues");
 }

@@ -30,6 +30,7 @@ const TRACKERS: &[(&str, &str)] = &[
 
 /// `None` for a declared target, and for the lab's own.
 pub fn of(family: &str) -> Option<&'static str> {
-    let serves = |name: &str| family.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
+    let serves =
+        |name: &str| family.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
     TRACKERS.iter().find(|(name, _)| serves(name)).map(|(_, tracker)| *tracker)
 }

@@ -61,7 +61,9 @@ pub fn recognise(
             return waits("without words", if on_route().next().is_some() { 0.3 } else { 1.0 });
         };
         return match on_route().find(|fault| fault.has_words(&words)) {
-            Some(fault) if stopped::escapes(fault, program) && is_sampled(SAMPLE_OF_NEW_FORMS) => waits(&words, 0.2),
+            Some(fault) if stopped::escapes(fault, program) && is_sampled(SAMPLE_OF_NEW_FORMS) => {
+                waits(&words, 0.2)
+            }
             Some(fault) => counts(vec![fault.signature.id()]),
             None => waits(&words, 1.0),
         };
@@ -79,11 +81,19 @@ pub fn recognise(
         }
         hits.extend(ids);
     }
-    if hits.is_empty() || is_sampled(sample) { waits("sample", 0.1) } else { counts(hits.into_iter().unique().collect()) }
+    if hits.is_empty() || is_sampled(sample) {
+        waits("sample", 0.1)
+    } else {
+        counts(hits.into_iter().unique().collect())
+    }
 }
 
 /// A small slice shows what it is about, and is quick to look into.
 fn look_of(slice: &Slice, causes: &Causes) -> (String, f64) {
     let novelty = if causes.are_possible_in(slice) { 0.5 } else { 1.0 };
-    if slice.is_small() { (Outline::of(&slice.program).detail(), novelty) } else { ("large".into(), novelty / 2.0) }
+    if slice.is_small() {
+        (Outline::of(&slice.program).detail(), novelty)
+    } else {
+        ("large".into(), novelty / 2.0)
+    }
 }

@@ -49,7 +49,18 @@ pub struct Reduced {
 }
 
 pub fn assemble(lab: &Lab, reduced: Reduced) -> Result<Triaged, Error> {
-    let Reduced { case, route, verdict, name, former_detail, program, mut avoid, clauses, caveats, mut notes } = reduced;
+    let Reduced {
+        case,
+        route,
+        verdict,
+        name,
+        former_detail,
+        program,
+        mut avoid,
+        clauses,
+        caveats,
+        mut notes,
+    } = reduced;
     let Some((failure, repro_rate)) = confirm(lab, &case, &route, verdict)? else {
         return Ok(Triaged::Unconfirmed);
     };
@@ -112,14 +123,18 @@ pub fn assemble(lab: &Lab, reduced: Reduced) -> Result<Triaged, Error> {
 fn listings(lab: &Lab, case: &Case, failure: &Attempt) -> Result<Vec<Listing>, Error> {
     let is_text = |form: Form| form.is_source() || form == Form::Ptx;
     let mut steps = failure.route_taken().steps();
-    steps.truncate(steps.iter().rposition(|step| step.api.gives().is_some_and(is_text)).map_or(0, |at| at + 1));
+    steps.truncate(
+        steps.iter().rposition(|step| step.api.gives().is_some_and(is_text)).map_or(0, |at| at + 1),
+    );
     if steps.is_empty() || matches!(failure.outcome, Outcome::TimedOut { .. }) {
         return Ok(Vec::new());
     }
     let made = lab.trace(&Route::new(steps.clone()), case)?.artifacts.into_iter().zip(steps);
     let kept = made.filter(|(made, _)| is_text(made.form) && made.bytes.len() <= LONGEST_LISTING);
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_end_matches('\0').to_owned();
-    Ok(kept.map(|(made, step)| Listing { target: step.target, form: made.form, text: text(&made.bytes) }).collect())
+    Ok(kept
+        .map(|(made, step)| Listing { target: step.target, form: made.form, text: text(&made.bytes) })
+        .collect())
 }
 
 fn confirm(

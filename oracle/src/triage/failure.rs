@@ -51,7 +51,8 @@ impl From<&Finding> for KnownFault {
 impl KnownFault {
     /// Whether a target on the route has this fault, and it is of this kind.
     pub(crate) fn lies_on(&self, route: &Route, verdict: Verdict) -> bool {
-        self.signature.verdict == verdict && route.steps().iter().any(|step| self.culprits.contains(&step.target))
+        self.signature.verdict == verdict
+            && route.steps().iter().any(|step| self.culprits.contains(&step.target))
     }
 
     pub(crate) fn has_words(&self, words: &str) -> bool {

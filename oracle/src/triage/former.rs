@@ -16,7 +16,8 @@ pub fn detail(program: &Program) -> String {
     let is_carrier = |operation: &Operation| CARRIERS.contains(&operation.family());
     let is_rare = |operation: &Operation| !is_everyday(operation) && !is_carrier(operation);
     let is_transfer = |part| matches!(part, Part::CoopmatLoad | Part::CoopmatStore);
-    let computes_matrices = all.iter().any(|it| it.part.name().starts_with("coopmat") && !is_transfer(it.part));
+    let computes_matrices =
+        all.iter().any(|it| it.part.name().starts_with("coopmat") && !is_transfer(it.part));
     let is_incidental = |part| match part {
         Part::Swizzle => !operations.is_empty() || all.len() > 1,
         _ => is_transfer(part) && (computes_matrices || constructs.contains(&Part::SpecializedSize.into())),
@@ -30,7 +31,9 @@ pub fn detail(program: &Program) -> String {
     } else if !operations.iter().all(is_carrier) {
         operations.retain(|operation| !is_carrier(operation));
     }
-    let size = |it: &Operation| (is_everyday(it) && it.instance.t.is_integer()).then(|| it.instance.t.bits().max(16));
+    let size = |it: &Operation| {
+        (is_everyday(it) && it.instance.t.is_integer()).then(|| it.instance.t.bits().max(16))
+    };
     let parts = operations.iter().map(|it| it.family()).chain(named.iter().map(|it| it.part.name()));
     match (operations.iter().map(size).all_equal_value(), parts.sorted().dedup().join(" + ")) {
         (Ok(Some(16)), _) => "operators on narrow integers".into(),

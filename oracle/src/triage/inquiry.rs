@@ -38,7 +38,11 @@ pub struct Conclusion {
 
 impl<'a> Inquiry<'a> {
     pub fn new(lab: &'a Lab, failure: &Failure, known: &[KnownFault]) -> Inquiry<'a> {
-        Inquiry { probe: Probe::new(lab, &failure.attempt, failure.verdict), known: known.into(), results: Vec::new() }
+        Inquiry {
+            probe: Probe::new(lab, &failure.attempt, failure.verdict),
+            known: known.into(),
+            results: Vec::new(),
+        }
     }
 
     pub fn results(mut self) -> Vec<Triaged> {

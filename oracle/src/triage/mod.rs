@@ -32,7 +32,8 @@ pub fn triage(lab: &Lab, failure: Failure, known: &[KnownFault]) -> Result<Vec<T
             "{target} was lost on this kernel, which is not run again: {outcome:?}"
         ))]);
     }
-    let failure = Failure { attempt: routes::in_the_library(lab, &failure)?.unwrap_or(failure.attempt), ..failure };
+    let failure =
+        Failure { attempt: routes::in_the_library(lab, &failure)?.unwrap_or(failure.attempt), ..failure };
     let Some(program) = &failure.program else { return source::triage(lab, failure, known) };
     let mut inquiry = Inquiry::new(lab, &failure, known);
     match failure.verdict {

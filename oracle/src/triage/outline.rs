@@ -62,7 +62,8 @@ impl Outline {
         }
         // Every cooperative matrix is loaded and stored.
         let is_transfer = |it: &Structure| matches!(it.part, Part::CoopmatLoad | Part::CoopmatStore);
-        let does_more = all.first().is_some_and(|rarest| !is_transfer(rarest)) || constructs.contains(&Part::SpecializedSize.into());
+        let does_more = all.first().is_some_and(|rarest| !is_transfer(rarest))
+            || constructs.contains(&Part::SpecializedSize.into());
         let structures = all.into_iter().filter(|it| !(does_more && is_transfer(it))).collect();
         Outline { language: program.language, operations, structures }
     }
@@ -80,7 +81,9 @@ impl Outline {
                     && other.parameters().eq(operation.parameters())
                     && other.is_allowed(program, &capabilities)
             });
-            let exchanged = others.unique_by(|other| other.stem()).filter_map(|other| exchanged(program, operation, other));
+            let exchanged = others
+                .unique_by(|other| other.stem())
+                .filter_map(|other| exchanged(program, operation, other));
             for other in exchanged.take(EXCHANGES) {
                 if probe.fails(&other)?.is_some() {
                     continue 'operations;
@@ -89,7 +92,9 @@ impl Outline {
             needed.push(operation);
         }
         // Where a structure is at fault, indices and conditions need just the operators that they have.
-        if outline.structures.iter().any(|it| it.part != Part::Swizzle) && probe.verdict == crate::Verdict::WrongValue {
+        if outline.structures.iter().any(|it| it.part != Part::Swizzle)
+            && probe.verdict == crate::Verdict::WrongValue
+        {
             needed.retain(|operation| operation.is_function() && !["min", "max"].contains(&operation.stem()));
         }
         outline.operations = needed;

@@ -75,7 +75,11 @@ impl<'a> Probe<'a> {
     /// share their launch, options and records, and are tried in as few kernels as can be.
     pub fn wrong_items(&self, programs: &[Program]) -> Result<Vec<Option<Vec<usize>>>, Error> {
         let has_barrier = |at: &usize| {
-            programs[*at].bodies.iter().flatten().any(|stmt| matches!(stmt, warpsmith_gen::ir::Stmt::Barrier { .. }))
+            programs[*at]
+                .bodies
+                .iter()
+                .flatten()
+                .any(|stmt| matches!(stmt, warpsmith_gen::ir::Stmt::Barrier { .. }))
         };
         let (slow, quick): (Vec<_>, Vec<_>) = (0..programs.len()).partition(has_barrier);
         let mut packs = quick.chunks(PACK).chain(slow.chunks(PACK_WITH_BARRIERS)).collect_vec();
@@ -98,9 +102,13 @@ impl<'a> Probe<'a> {
         let firsts = programs.iter().map(|&program| pack.append(program.clone())).collect_vec();
         let Ok(lowered) = pack.try_lower() else { return Ok(None) };
         let attempt = self.lab.attempt(&self.route, &lowered.case)?;
-        let (Outcome::Ran(results), true) = (&attempt.outcome, attempt.undefined.is_empty()) else { return Ok(None) };
+        let (Outcome::Ran(results), true) = (&attempt.outcome, attempt.undefined.is_empty()) else {
+            return Ok(None);
+        };
         let mut wrong = vec![Vec::new(); programs.len()];
-        for (output, item, _) in lowered.case.launch.mismatches(results).filter_map(|it| lowered.output_of(&it)) {
+        for (output, item, _) in
+            lowered.case.launch.mismatches(results).filter_map(|it| lowered.output_of(&it))
+        {
             wrong[firsts.partition_point(|&first| first <= output) - 1].push(item);
         }
         wrong.iter_mut().for_each(Vec::dedup);
@@ -125,7 +133,9 @@ impl Witness for Probe<'_> {
             (Outcome::Ran(_), Verdict::WrongValue) if verdict != Verdict::Undefined => {
                 Some(sighting(lowered, &attempt))
             }
-            _ => (verdict == self.verdict && attempt.target == self.target && Symptom::words_of(&attempt) == self.words)
+            _ => (verdict == self.verdict
+                && attempt.target == self.target
+                && Symptom::words_of(&attempt) == self.words)
                 .then(Vec::new),
         })
     }

@@ -43,7 +43,10 @@ impl Causes {
     }
 
     fn possible_in(&self, program: &Program) -> Vec<&(FindingId, Pattern)> {
-        self.patterns.iter().filter(|(_, it)| it.has_operations_in(program) && it.has_setting_in(program)).collect()
+        self.patterns
+            .iter()
+            .filter(|(_, it)| it.has_operations_in(program) && it.has_setting_in(program))
+            .collect()
     }
 
     /// Whether a slice has the operations of a known cause, whatever their values.
@@ -58,10 +61,13 @@ impl Causes {
         if possible.is_empty() {
             return Vec::new();
         }
-        let met = |trace: &Trace| possible.iter().find(|(_, it)| it.matches(trace).next().is_some()).map(|it| &it.0);
+        let met = |trace: &Trace| {
+            possible.iter().find(|(_, it)| it.matches(trace).next().is_some()).map(|it| &it.0)
+        };
         let ids = slice.traces().iter().map(met).collect_vec();
         if !slice.is_cooperative() && ids.contains(&None) {
-            slice.items = slice.items.iter().zip(ids).filter(|(_, id)| id.is_none()).map(|(item, _)| *item).collect();
+            slice.items =
+                slice.items.iter().zip(ids).filter(|(_, id)| id.is_none()).map(|(item, _)| *item).collect();
             return Vec::new();
         }
         ids.into_iter().flatten().unique().cloned().collect()
@@ -73,7 +79,8 @@ impl Causes {
         let is_telling = |needs: &BTreeSet<Construct>| {
             !slice.is_small() || needs.len() >= TELLING_NEEDS && needs.iter().any(|it| it.kind() == "scalar")
         };
-        let fitting = self.structural.iter().filter(|(_, needs)| needs.is_subset(&constructs) && is_telling(needs));
+        let fitting =
+            self.structural.iter().filter(|(_, needs)| needs.is_subset(&constructs) && is_telling(needs));
         fitting.max_by_key(|(_, needs)| needs.len()).map(|(id, _)| id.clone())
     }
 
@@ -91,7 +98,8 @@ impl Causes {
         let (first, mut numbers) = (first?.clone(), 0usize..);
         let mut program = Edit::replacing(&slice.program, |expr, observation| {
             let ty = sites.contains(&numbers.next()?).then(|| slice.program.numeric_of(expr))?;
-            let input = observation.and_then(|observation| Replacement::input(ty, observation, slice.items[0]));
+            let input =
+                observation.and_then(|observation| Replacement::input(ty, observation, slice.items[0]));
             Some(input.unwrap_or(Replacement::With(Expr::integer(ty, 0))))
         })?;
         // A value that changed from round to round is now fixed, which may want new guards.

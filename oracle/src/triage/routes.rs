@@ -12,7 +12,10 @@ use crate::{Attempt, Error, Lab, Route, Step, TargetId, Verdict};
 
 /// The same failure in the linked shaderc, if it is one of glslang or glslc as a command. The library
 /// compiles many times as fast, and its crashes have frames.
-pub fn in_the_library(lab: &Lab, Failure { case, attempt, verdict, .. }: &Failure) -> Result<Option<Attempt>, Error> {
+pub fn in_the_library(
+    lab: &Lab,
+    Failure { case, attempt, verdict, .. }: &Failure,
+) -> Result<Option<Attempt>, Error> {
     let library = lab.targets().iter().map(|info| &info.id).find(|id| id.family() == "shaderc");
     let is_command = attempt.target.lineage() == "glslang" && attempt.target.family() != "shaderc";
     let (Some(library), [step], true) = (library, &attempt.route_taken().steps()[..], is_command) else {
@@ -28,7 +31,9 @@ pub fn in_the_library(lab: &Lab, Failure { case, attempt, verdict, .. }: &Failur
 pub fn least_optimised(probe: &mut Probe, lowered: &warpsmith_gen::Lowered) -> Result<(), Error> {
     let mut steps = probe.route.steps();
     for at in (0..steps.len()).filter(|_| probe.verdict != Verdict::Hang).collect_vec() {
-        let Some(least) = least_level(probe.lab, &steps[at]).filter(|least| *least != steps[at]) else { continue };
+        let Some(least) = least_level(probe.lab, &steps[at]).filter(|least| *least != steps[at]) else {
+            continue;
+        };
         let before = std::mem::replace(&mut steps[at], least);
         probe.route = Route::new(steps.clone());
         if probe.shows(lowered)?.is_none_or(|wrong| wrong.is_empty() && probe.compares_values()) {
@@ -52,7 +57,8 @@ pub fn needs_optimisation(
     culprit: &TargetId,
 ) -> Result<Option<bool>, Error> {
     let (mut plain, mut steps) = (case.clone(), failure.route.steps());
-    let Some(step) = steps.iter_mut().rfind(|step| step.target == *culprit && verdict != Verdict::Hang) else {
+    let Some(step) = steps.iter_mut().rfind(|step| step.target == *culprit && verdict != Verdict::Hang)
+    else {
         return Ok(None);
     };
     let levels = lab.steps_of(culprit).into_iter().filter(|level| level.api == step.api).collect_vec();
@@ -66,7 +72,8 @@ pub fn needs_optimisation(
     }
     let attempt = lab.attempt(&Route::new(steps), &plain)?;
     let is_tried = !matches!(attempt.outcome, crate::Outcome::Unsupported { .. });
-    let other = Some(judge_one(&plain, &attempt)).filter(|other| is_tried && (*other == verdict || !other.blames()));
+    let other =
+        Some(judge_one(&plain, &attempt)).filter(|other| is_tried && (*other == verdict || !other.blames()));
     Ok(other.map(|other| other != verdict))
 }
 

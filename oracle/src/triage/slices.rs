@@ -63,7 +63,8 @@ pub fn of(pack: &Program, case: &Case, attempt: &Attempt) -> Vec<Slice> {
         let outputs = used.iter().filter(|id| matches!(pack[**id].storage, Storage::Output(_)));
         for (&output, items) in outputs.filter_map(|id| wrong.get_key_value(id)).take(OUTPUTS_OF_A_BODY) {
             let spread = items.iter().copied().step_by(items.len().div_ceil(ITEMS_OF_AN_OUTPUT));
-            slices.push(Slice { program: slice(&body_of(pack, at), output), items: spread.dedup().collect() });
+            slices
+                .push(Slice { program: slice(&body_of(pack, at), output), items: spread.dedup().collect() });
         }
     }
     slices.sort_by_cached_key(|slice| size_of(&slice.program));

@@ -82,7 +82,11 @@ fn without(pack: &Program, avoid: &BTreeSet<Construct>) -> Program {
 }
 
 /// Returns what the fault needs.
-fn investigate(inquiry: &mut Inquiry, pack: &Program, failed: &Attempt) -> Result<BTreeSet<Construct>, Error> {
+fn investigate(
+    inquiry: &mut Inquiry,
+    pack: &Program,
+    failed: &Attempt,
+) -> Result<BTreeSet<Construct>, Error> {
     let mut probe = inquiry.probe.renewed();
     let Some(sighting) = probe.fails(pack)? else { return Ok(BTreeSet::new()) };
     let program = reduce(pack.clone(), sighting, &mut probe)?;
@@ -93,16 +97,21 @@ fn investigate(inquiry: &mut Inquiry, pack: &Program, failed: &Attempt) -> Resul
     routes::least_optimised(&mut probe, &lowered)?;
     let outline = Outline::by_experiment(&program, &mut probe)?;
     let (mut avoid, extent) = step_around(&program, &outline, &mut probe)?;
-    avoid.extend(Some(outline.needs()).filter(|needs| !needs.is_empty()).map(|needs| marks::of_needs(&needs)));
+    avoid
+        .extend(Some(outline.needs()).filter(|needs| !needs.is_empty()).map(|needs| marks::of_needs(&needs)));
 
     // The reduced case's own words, since a message names what it is about.
-    let reduced = if probe.verdict == Verdict::Hang { failed.clone() } else { probe.attempt(&lowered.case)? };
+    let reduced =
+        if probe.verdict == Verdict::Hang { failed.clone() } else { probe.attempt(&lowered.case)? };
     let said = Symptom::summary_of(&reduced).or(Symptom::summary_of(failed));
     let subject = outline.subject();
     let summary = match said {
         Some(said) => format!("{subject}: {said}"),
         None if probe.verdict == Verdict::Hang => format!("{subject} never finishes"),
-        None => format!("{subject} crashes the {}", if died_in_the_kernel(&reduced) { "kernel" } else { "compiler" }),
+        None => format!(
+            "{subject} crashes the {}",
+            if died_in_the_kernel(&reduced) { "kernel" } else { "compiler" }
+        ),
     };
     let words = Symptom::words_of(failed);
     let mut detail = words.clone().unwrap_or_else(|| outline.detail());
@@ -120,7 +129,14 @@ fn investigate(inquiry: &mut Inquiry, pack: &Program, failed: &Attempt) -> Resul
     if !inquiry.count_if_known(&detail, &avoid) {
         let notes = Notes { cause: Some(format!("It takes {subject}.")), extent, ..Notes::default() };
         let (name, route) = (Name { detail, summary }, probe.route);
-        inquiry.conclude(Conclusion { program, route, name, avoid: avoid.clone(), notes, caveats: Vec::new() })?;
+        inquiry.conclude(Conclusion {
+            program,
+            route,
+            name,
+            avoid: avoid.clone(),
+            notes,
+            caveats: Vec::new(),
+        })?;
     }
     Ok(avoid)
 }
@@ -133,7 +149,11 @@ fn died_in_the_kernel(attempt: &Attempt) -> bool {
 
 /// The operation that the fault needs, at each type at which a compile shows it; or else its rarest
 /// structure. With it come sentences on those types.
-fn step_around(program: &Program, outline: &Outline, probe: &mut Probe) -> Result<(BTreeSet<Construct>, Vec<String>), Error> {
+fn step_around(
+    program: &Program,
+    outline: &Outline,
+    probe: &mut Probe,
+) -> Result<(BTreeSet<Construct>, Vec<String>), Error> {
     let rarest = outline.operations.iter().max_by_key(|operation| operation.is_function());
     let (Some(&operation), structure) = (rarest, outline.avoidable_structure()) else {
         return Ok((outline.avoidable_structure().into_iter().collect(), Vec::new()));
@@ -146,12 +166,23 @@ fn step_around(program: &Program, outline: &Outline, probe: &mut Probe) -> Resul
     let formulas = traces.iter().flat_map(|trace| trace.operations().filter_map(|at| trace.formula(at, 1)));
     let alone = formulas.filter(|it| it.operation() == Some(operation)).map(|it| it.renumbered()).next();
     let capabilities = probe.lab.capabilities(&probe.route);
-    let (mut avoid, mut wrong, mut right) = (BTreeSet::from([Construct::of_typed_operation(operation)]), Vec::new(), Vec::new());
+    let (mut avoid, mut wrong, mut right) =
+        (BTreeSet::from([Construct::of_typed_operation(operation)]), Vec::new(), Vec::new());
     let is_kin = |other: &Operation| other.instance.t != own && other.instance.t.is_float() == own.is_float();
-    for scalar in [own].into_iter().chain(operation.siblings().filter(is_kin).map(|it| it.instance.t).unique()) {
-        let retyped = alone.as_ref().and_then(|it| it.retyped(own, scalar)).filter(|it| it.is_allowed(&frame, &capabilities));
-        let Some((formula, other)) = retyped.and_then(|it| Some((it.clone(), it.operation()?))) else { continue };
-        let Some(trial) = Experiment::new(vec![formula], Setting::Straight).and_then(|it| it.program(&frame)) else { continue };
+    for scalar in
+        [own].into_iter().chain(operation.siblings().filter(is_kin).map(|it| it.instance.t).unique())
+    {
+        let retyped = alone
+            .as_ref()
+            .and_then(|it| it.retyped(own, scalar))
+            .filter(|it| it.is_allowed(&frame, &capabilities));
+        let Some((formula, other)) = retyped.and_then(|it| Some((it.clone(), it.operation()?))) else {
+            continue;
+        };
+        let Some(trial) = Experiment::new(vec![formula], Setting::Straight).and_then(|it| it.program(&frame))
+        else {
+            continue;
+        };
         if probe.fails(&trial)?.is_some() {
             avoid.insert(Construct::of_typed_operation(other));
             wrong.push(scalar);

@@ -17,14 +17,40 @@ pub struct Structure {
 /// Where its meaning is given, by the key of each language that has it.
 type Clauses = &'static [(&'static str, &'static str)];
 
-const COOPMAT: Clauses = &[("glsl", "GL_KHR_cooperative_matrix"), ("cuda", "CUDA Programming Guide, Warp Matrix Functions")];
-const CONTROL: Clauses = &[("opencl", "C99, 6.8 Statements and blocks"), ("glsl", "GLSL 4.60, 6 Statements and Structure"), ("cuda", "C++17, Statements")];
-const OBJECTS: Clauses = &[("opencl", "C99, 6.5 Expressions and 6.7.8 Initialization"), ("glsl", "GLSL 4.60, 4.1 Basic Types"), ("cuda", "C++17, Expressions and Initializers")];
-const LOGIC: Clauses = &[("opencl", "C99, 6.5.13 and 6.5.14"), ("glsl", "GLSL 4.60, 5.9 Expressions"), ("cuda", "C++17, Expressions")];
-const SUBGROUPS: Clauses = &[("opencl", "OpenCL C, Sub-Group Functions"), ("glsl", "GL_KHR_shader_subgroup"), ("cuda", "CUDA Programming Guide, Warp Functions")];
-const ATOMICS: Clauses = &[("opencl", "OpenCL C, Atomic Functions"), ("glsl", "GLSL 4.60, 8.11 Atomic Memory Functions"), ("cuda", "CUDA Programming Guide, Atomic Functions")];
-const BARRIERS: Clauses = &[("opencl", "OpenCL C, Synchronization Functions"), ("glsl", "GLSL 4.60, 8.16 Shader Invocation Control Functions"), ("cuda", "CUDA Programming Guide, Synchronization Functions")];
-const COMPONENTS: Clauses = &[("opencl", "OpenCL C, Vector Components"), ("glsl", "GLSL 4.60, 5.5 Vector and Scalar Components")];
+const COOPMAT: Clauses =
+    &[("glsl", "GL_KHR_cooperative_matrix"), ("cuda", "CUDA Programming Guide, Warp Matrix Functions")];
+const CONTROL: Clauses = &[
+    ("opencl", "C99, 6.8 Statements and blocks"),
+    ("glsl", "GLSL 4.60, 6 Statements and Structure"),
+    ("cuda", "C++17, Statements"),
+];
+const OBJECTS: Clauses = &[
+    ("opencl", "C99, 6.5 Expressions and 6.7.8 Initialization"),
+    ("glsl", "GLSL 4.60, 4.1 Basic Types"),
+    ("cuda", "C++17, Expressions and Initializers"),
+];
+const LOGIC: Clauses = &[
+    ("opencl", "C99, 6.5.13 and 6.5.14"),
+    ("glsl", "GLSL 4.60, 5.9 Expressions"),
+    ("cuda", "C++17, Expressions"),
+];
+const SUBGROUPS: Clauses = &[
+    ("opencl", "OpenCL C, Sub-Group Functions"),
+    ("glsl", "GL_KHR_shader_subgroup"),
+    ("cuda", "CUDA Programming Guide, Warp Functions"),
+];
+const ATOMICS: Clauses = &[
+    ("opencl", "OpenCL C, Atomic Functions"),
+    ("glsl", "GLSL 4.60, 8.11 Atomic Memory Functions"),
+    ("cuda", "CUDA Programming Guide, Atomic Functions"),
+];
+const BARRIERS: Clauses = &[
+    ("opencl", "OpenCL C, Synchronization Functions"),
+    ("glsl", "GLSL 4.60, 8.16 Shader Invocation Control Functions"),
+    ("cuda", "CUDA Programming Guide, Synchronization Functions"),
+];
+const COMPONENTS: Clauses =
+    &[("opencl", "OpenCL C, Vector Components"), ("glsl", "GLSL 4.60, 5.5 Vector and Scalar Components")];
 const VECTOR_DATA: Clauses = &[("opencl", "OpenCL C, Vector Data Load and Store Functions")];
 const SPECIALIZATION: Clauses = &[("glsl", "GLSL 4.60, 4.11 Specialization-Constant Qualifier")];
 
@@ -54,7 +80,12 @@ const STRUCTURES: &[Structure] = &[
     row(Part::PointerCast, "a pointer cast", true, OBJECTS),
     row(Part::Volatile, "volatile", true, OBJECTS),
     row(Part::Table, "a constant table", true, OBJECTS),
-    row(Part::OutParameter, "an out parameter", true, &[("glsl", "GLSL 4.60, 6.1.1 Function Calling Conventions")]),
+    row(
+        Part::OutParameter,
+        "an out parameter",
+        true,
+        &[("glsl", "GLSL 4.60, 6.1.1 Function Calling Conventions")],
+    ),
     row(Part::Struct, "a struct", false, OBJECTS),
     row(Part::Pointer, "a pointer", false, OBJECTS),
     row(Part::Array, "an array", false, OBJECTS),

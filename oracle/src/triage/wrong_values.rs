@@ -77,7 +77,9 @@ fn unrepaired(inquiry: &mut Inquiry, causes: &Causes, slices: Vec<Slice>) -> Res
         let is_explained = !causes.explain(&mut slice).is_empty();
         match is_explained.then(|| causes.repaired(&slice)).flatten() {
             // With nothing left to compute, there is nothing to try.
-            Some((rest, id)) if rest.program.constructs().iter().all(|it| !["op", "stmt"].contains(&it.kind())) => {
+            Some((rest, id))
+                if rest.program.constructs().iter().all(|it| !["op", "stmt"].contains(&it.kind())) =>
+            {
                 inquiry.count(id)
             }
             Some((rest, id)) => {
@@ -150,7 +152,8 @@ fn investigate(inquiry: &mut Inquiry, program: &Program) -> Result<(), Error> {
         let subject = outline.subject();
         let name = Name { detail: outline.detail(), summary: format!("{subject} gives a wrong value") };
         let cause = Some(format!("It takes {subject}. None of its expressions is wrong on its own."));
-        let (notes, caveats) = (Notes { cause, ..Notes::default() }, Vec::from_iter(is_unfinished.then(|| UNFINISHED.into())));
+        let (notes, caveats) =
+            (Notes { cause, ..Notes::default() }, Vec::from_iter(is_unfinished.then(|| UNFINISHED.into())));
         inquiry.conclude(Conclusion { program, route: probe.route, name, avoid, notes, caveats })?;
     }
     Ok(())

@@ -5,8 +5,8 @@ mod data;
 mod module;
 
 use itertools::Itertools;
-use warpsmith_gen::Case;
 use warpsmith_gen::case::Origin;
+use warpsmith_gen::{Case, Feature};
 use warpsmith_oracle::TargetInfo;
 
 pub use data::arg_name;
@@ -83,7 +83,15 @@ impl Host<'_> {
 
     fn opencl_case(&self) -> String {
         let args = if self.goal == Goal::Run { &self.case.launch.args[..] } else { &[] };
-        format!("{}\n{}", source(&self.case.source), data::arguments(args, &[]))
+        format!("{}{}\n{}", self.extensions(), source(&self.case.source), data::arguments(args, &[]))
+    }
+
+    /// A device that lacks one cannot try a repro. A bundle goes on, since its log is what is wanted.
+    fn extensions(&self) -> String {
+        let known = [(Feature::Half, "cl_khr_fp16"), (Feature::Double, "cl_khr_fp64")];
+        let needed = known.iter().filter(|(feature, _)| self.case.launch.requires.features.contains(feature));
+        let names = needed.map(|(_, name)| c_string(name)).join(", ");
+        if names.is_empty() || self.bundle { String::new() } else { format!("#define EXTENSIONS {names}\n") }
     }
 
     fn vulkan_case(&self, module: &Module) -> String {

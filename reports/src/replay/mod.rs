@@ -1,28 +1,20 @@
 //! Retests repro folders on today's drivers: every installed version of the culprit, oldest first.
 
 mod retest;
+mod status;
 
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde::Serialize;
 use walkdir::WalkDir;
+use warpsmith_oracle::finding::version_of as version;
 use warpsmith_oracle::{FindingId, Lab, TargetId, TargetInfo, Verdict};
 
+pub use self::status::{Retest, Status};
 use crate::Error;
 use crate::repro::record::{self, Stored};
-use crate::repro::subject::{Culprit, Subject};
-
-/// In order of precedence, where versions differ.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Status {
-    StillFailing,
-    /// It fails, and not as it did.
-    Changed,
-    Fixed,
-    Untested,
-}
+use crate::repro::subject::Subject;
 
 /// A repro folder, read and ready.
 pub struct Repro {
@@ -46,17 +38,6 @@ pub struct Replay {
     /// The oldest version that is right and newer than all that fail.
     pub fixed_in: Option<TargetId>,
     pub results: Vec<Retest>,
-}
-
-/// What one target makes of the case today.
-#[derive(Debug, Serialize)]
-#[non_exhaustive]
-pub struct Retest {
-    pub target: TargetId,
-    pub status: Status,
-    pub tries: u32,
-    /// What it does instead, or why it could not be tried.
-    pub detail: Option<String>,
 }
 
 /// Which targets a finding is retested on.
@@ -112,7 +93,12 @@ impl Repro {
             title: crate::text::one_line(&finding.title()),
             dir: self.dir.display().to_string(),
             verdict: finding.verdict(),
-            status: results.iter().map(|result| result.status).min().unwrap_or(Status::Untested),
+            status: results
+                .iter()
+                .map(|result| result.status)
+                .filter(|&status| status != Status::Untested)
+                .min()
+                .unwrap_or(Status::Untested),
             edited: self.stored.edited,
             last_good,
             first_bad,
@@ -122,44 +108,17 @@ impl Repro {
     }
 }
 
-impl Status {
-    pub const fn fails(self) -> bool {
-        matches!(self, Status::StillFailing | Status::Changed)
-    }
-}
-
-impl std::fmt::Display for Status {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(match self {
-            Status::StillFailing => "still failing",
-            Status::Changed => "changed",
-            Status::Fixed => "fixed",
-            Status::Untested => "untested",
-        })
-    }
-}
-
 fn targets<'a>(lab: &'a Lab, subject: &Subject, on: On) -> Vec<&'a TargetInfo> {
-    let api = match subject.kind() {
-        Culprit::OpenClDriver | Culprit::OfflineCompiler => warpsmith_oracle::Api::OpenCl,
-        Culprit::FrontEnd => warpsmith_oracle::Api::Glsl,
-        Culprit::VulkanDriver => warpsmith_oracle::Api::Vulkan,
+    let api = subject.finding.route().step_of(subject.culprit).map(|step| step.api);
+    let is_of_its_kind = |id: &TargetId| lab.steps_of(id).iter().any(|step| Some(step.api) == api);
+    let is_wanted = |info: &&TargetInfo| {
+        is_of_its_kind(&info.id) && (on == On::AnyTarget || subject.is_culprits_kin(&info.id))
     };
-    let lineages = subject.finding.culprits.iter().chain([subject.culprit]).map(TargetId::lineage);
-    let is_culprit = |info: &TargetInfo| lineages.clone().contains(info.id.lineage());
-    let wanted =
-        lab.targets().iter().filter(|info| info.api == api && (on == On::AnyTarget || is_culprit(info)));
+    let wanted = lab.targets().iter().filter(is_wanted);
     let order = |&info: &&'a TargetInfo| {
         (info.id.family() != subject.culprit.family(), info.id.family(), version(&info.id))
     };
     wanted.sorted_by_key(order).collect()
-}
-
-/// The numbers in an id, less its model.
-fn version(id: &TargetId) -> Vec<u64> {
-    let versioned = id.as_str().split('/').next().unwrap_or_default();
-    let numbers = versioned[id.family().len()..].split(|c: char| !c.is_ascii_digit());
-    numbers.filter_map(|number| number.parse().ok()).collect()
 }
 
 /// The last good version, the first bad one and the one that fixed it, in the first family that

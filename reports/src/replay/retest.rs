@@ -1,19 +1,20 @@
 //! Retests one finding on one target, and tells the same fault from another.
 
 use itertools::Itertools;
-use warpsmith_oracle::diagnostic::{Severity, normalise};
-use warpsmith_oracle::finding::ReproRate;
+use warpsmith_oracle::finding::{ReproRate, Symptom};
 use warpsmith_oracle::judge::judge_one;
-use warpsmith_oracle::{Attempt, Error, Lab, Outcome, Route, TargetId, TargetInfo, Verdict};
+use warpsmith_oracle::{Attempt, Error, Lab, Outcome, Route, Step, TargetId, TargetInfo, Verdict};
 
-use super::{Retest, Status};
+use super::status::{Retest, Status};
 use crate::host::Goal;
-use crate::repro::subject::{Culprit, Subject, results};
+use crate::repro::subject::{Subject, results};
 use crate::text::one_line;
 
 /// The chance of calling a flaky fault fixed, as far as `MOST_TRIES` allows.
 const CHANCE_OF_MISSING: f64 = 0.01;
 const MOST_TRIES: u32 = 50;
+/// Through one target, until one of them can try the case.
+const MOST_ROUTES: usize = 12;
 
 pub fn on(lab: &Lab, subject: &Subject, target: &TargetInfo) -> Result<Retest, Error> {
     let untested = |reason: String| Retest {
@@ -33,13 +34,13 @@ pub fn on(lab: &Lab, subject: &Subject, target: &TargetInfo) -> Result<Retest, E
             }
             let (status, detail) = compare(subject, &attempt);
             if status != Status::Fixed || tries == needed {
+                let is_stranger = status == Status::Fixed && !subject.is_culprits_kin(&target.id);
+                let status = if is_stranger { Status::RightElsewhere } else { status };
                 return Ok(Retest { target: target.id.clone(), status, tries, detail });
             }
         }
     }
-    Ok(untested(
-        obstacle.unwrap_or_else(|| "no front end here has the finding's level of optimisation".into()),
-    ))
+    Ok(untested(obstacle.unwrap_or_else(|| "no route here has the finding's steps and options".into())))
 }
 
 /// A few failures in a row do not show that a fault is steady, so the next try is taken to have passed.
@@ -48,35 +49,34 @@ fn tries_needed(rate: ReproRate) -> u32 {
     (1..MOST_TRIES).find(|&tries| passing.powi(tries as i32) <= CHANCE_OF_MISSING).unwrap_or(MOST_TRIES)
 }
 
-/// The routes through `target` at the finding's level of optimisation, those most like its own first.
+/// The finding's route with `target` in its culprit's place, and then with the other steps exchanged
+/// for those here that are most like them. Each step keeps its options.
 fn routes(lab: &Lab, subject: &Subject, target: &TargetId) -> Vec<Route> {
-    let Route::Glsl { front_end: old_front_end, optimisation: old_level, driver: old_driver } =
-        subject.finding.route()
-    else {
-        return vec![Route::OpenCl(target.clone())];
+    let whole = subject.finding.route();
+    let old = if subject.goal() == Goal::Run { whole.steps() } else { whole.up_to(subject.culprit).steps() };
+    let place = old.iter().rposition(|step| step.target == *subject.culprit).unwrap_or(old.len() - 1);
+    let stand_ins = |(at, old): (usize, &Step)| {
+        let able = lab.targets().iter().filter(|info| match at == place {
+            true => info.id == *target,
+            false => info.runs || !old.is_ending(),
+        });
+        let like =
+            able.sorted_by_key(|info| (info.id != old.target, info.id.family() != old.target.family()));
+        let steps = like.map(|info| Step::new(info.id.clone(), old.api).with_options(old.options.clone()));
+        steps.filter(|step| lab.offers(step)).collect_vec()
     };
-    let likeness = |new: &TargetId, old: &TargetId| (new != old, new.family() != old.family());
-    let ranked = lab.routes(subject.case.language).into_iter().filter_map(|route| {
-        let Route::Glsl { front_end, optimisation, driver } = route else { return None };
-        let (tested, rank) = match subject.kind() {
-            Culprit::FrontEnd => (
-                Some(&front_end),
-                driver.as_ref().zip(old_driver.as_ref()).map(|(new, old)| likeness(new, old)),
-            ),
-            _ => (driver.as_ref(), Some(likeness(&front_end, old_front_end))),
-        };
-        let is_wanted = tested == Some(target) && optimisation == *old_level;
-        let driver = driver.filter(|_| subject.kind() != Culprit::FrontEnd || subject.goal() == Goal::Run);
-        is_wanted.then_some((rank, Route::Glsl { front_end, optimisation, driver }))
-    });
-    ranked.sorted().map(|(_, route)| route).unique().collect()
+    let choices = old.iter().enumerate().map(stand_ins).take_while(|steps| !steps.is_empty()).collect_vec();
+    if choices.len() <= place {
+        return Vec::new();
+    }
+    choices.into_iter().multi_cartesian_product().take(MOST_ROUTES).map(Route::new).collect()
 }
 
 fn why_untested(subject: &Subject, target: &TargetInfo, attempt: &Attempt) -> Option<String> {
     match &attempt.outcome {
         Outcome::Unsupported { reason } => Some(format!("{}: {}", attempt.target, one_line(reason))),
-        _ if subject.kind() == Culprit::VulkanDriver && attempt.target != target.id => {
-            Some(format!("{} made no valid module", attempt.target))
+        _ if attempt.route_taken().step_of(&target.id).is_none() => {
+            Some(format!("{} made no valid code", attempt.target))
         }
         Outcome::Accepted if subject.goal() == Goal::Run && target.hardware => Some(
             "only compiled: a GPU runs a kernel that is edited, or not generated, only with --run-on-gpu"
@@ -108,14 +108,14 @@ fn compare(subject: &Subject, attempt: &Attempt) -> (Status, Option<String>) {
     match verdict {
         Verdict::Agree => (Status::Fixed, None),
         Verdict::Rejected if is_owed_refusal => (Status::Fixed, Some("it refuses the kernel".into())),
-        _ if verdict == before
-            && manner(attempt).map(|it| normalise(&it)) == manner(failure).map(|it| normalise(&it)) =>
-        {
-            (Status::StillFailing, None)
-        }
+        _ if verdict == before && looks_as_before(subject, attempt) => (Status::StillFailing, None),
         _ => {
-            let how = manner(attempt).map(|how| format!(" {}", one_line(&how))).unwrap_or_default();
-            (Status::Changed, Some(format!("{verdict}{how}")))
+            let symptom = Symptom::of(&subject.case, attempt);
+            let how = match (&attempt.outcome, symptom.as_ref().and_then(Symptom::words)) {
+                (Outcome::Crashed { stage, cause, .. }, _) => format!(" at {}: {cause}", stage.name()),
+                (_, words) => words.map(|words| format!(": {words}")).unwrap_or_default(),
+            };
+            (Status::Changed, Some(one_line(&format!("{verdict}{how}"))))
         }
     }
 }
@@ -124,19 +124,10 @@ fn differs(subject: &Subject, attempt: &Attempt) -> bool {
     results(attempt).is_some_and(|results| subject.case.launch.mismatches(results).next().is_some())
 }
 
-/// Where and how an attempt stopped short. A hang's stage and a wrong value's bits vary by version
-/// and by run, and are left out.
-fn manner(attempt: &Attempt) -> Option<String> {
-    match &attempt.outcome {
-        Outcome::Crashed { stage, cause, .. } => Some(format!("at {}: {cause}", stage.name())),
-        Outcome::InvalidSpirv { complaint } => Some(format!("in validation: {}", complaint.lines().next()?)),
-        Outcome::Rejected { stage } => {
-            let error = attempt.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
-            let what = error.map_or("", |error| error.rule.as_ref().unwrap_or(&error.message));
-            Some(format!("at {}: {what}", stage.name()))
-        }
-        _ => None,
-    }
+/// A hang's stage, a crash's place and a wrong value's bits vary by version and by run.
+fn looks_as_before(subject: &Subject, attempt: &Attempt) -> bool {
+    let [now, before] = [attempt, &subject.finding.failure].map(|it| Symptom::of(&subject.case, it));
+    now.zip(before).is_none_or(|(now, before)| now.is_same_in_another_version(&before))
 }
 
 #[cfg(test)]

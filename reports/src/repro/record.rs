@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use warpsmith_gen::case::Origin;
 use warpsmith_gen::{Case, Construct, Language};
-use warpsmith_oracle::finding::{ReproRate, Signature};
+use warpsmith_oracle::finding::{Assessment, Notes, ReproRate, Signature};
 use warpsmith_oracle::{
     Attempt, Finding, FindingId, Outcome, Route, TargetId, TargetInfo, Verdict, case_file,
 };
@@ -48,6 +48,17 @@ struct Record {
     witness: Option<Route>,
     others: Vec<Other>,
     targets: Vec<TargetInfo>,
+    #[serde(default)]
+    notes: Notes,
+}
+
+/// The assessment is for scripts. It is never read back, since it follows from the rest.
+#[derive(Serialize)]
+struct Written {
+    #[serde(flatten)]
+    record: Record,
+    #[serde(flatten)]
+    assessment: Assessment,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,6 +81,8 @@ pub fn files(finding: &Finding) -> Files {
     let Finding { case, failure, .. } = finding;
     let (name, launch) = (source_name(case.language), case.launch.to_json().into_bytes());
     let record = Record::of(finding, digest(&case.source, &launch));
+    let mut bare = finding.clone();
+    bare.set_notes(Notes::default());
     let mut files = vec![(name.into(), case.source.to_vec()), (format!("{name}.json"), launch)];
     let bulk = [
         (
@@ -78,10 +91,11 @@ pub fn files(finding: &Finding) -> Files {
         ),
         (ACTUAL, results(failure).map(<[_]>::concat)),
         (WITNESSED, witness(finding).and_then(results).map(<[_]>::concat)),
-        (PROGRAM, finding.program.as_ref().map(|program| format!("{program}\n").into_bytes())),
+        (PROGRAM, bare.program.as_ref().map(|program| format!("{program}\n").into_bytes())),
     ];
     files.extend(bulk.into_iter().filter_map(|(name, bytes)| Some((name.into(), bytes?))));
-    files.push((NAME.into(), warpsmith_gen::case::readable_json(&serde_json::json!(record)).into_bytes()));
+    let json = serde_json::json!(Written { assessment: finding.assess(), record });
+    files.push((NAME.into(), warpsmith_gen::case::readable_json(&json).into_bytes()));
     files
 }
 
@@ -102,7 +116,7 @@ pub fn read(dir: &Path) -> Result<Stored, Error> {
     if let Some((run, _)) = others.iter_mut().find(|(run, _)| Some(&run.route) == record.witness.as_ref()) {
         restore_results(run, &case, &optional(&dir.join(WITNESSED))?);
     }
-    let finding = Finding {
+    let mut finding = Finding {
         signature: record.signature,
         summary: record.summary,
         culprits: record.culprits,
@@ -117,6 +131,7 @@ pub fn read(dir: &Path) -> Result<Stored, Error> {
         clauses: record.clauses,
         caveats: record.caveats,
     };
+    finding.set_notes(record.notes);
     Ok(Stored { finding, edited })
 }
 
@@ -159,6 +174,7 @@ impl Record {
             witness: witness(finding).map(|run| run.route.clone()),
             others: finding.others.iter().map(other).collect(),
             targets: finding.targets.clone(),
+            notes: finding.notes(),
         }
     }
 

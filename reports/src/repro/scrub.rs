@@ -40,6 +40,9 @@ pub fn scrubbed(finding: &Finding) -> Finding {
     };
     let mut finding = finding.clone();
     finding.targets.iter_mut().for_each(scrub_target);
+    let mut notes = finding.notes();
+    notes.code.iter_mut().map(|listing| &mut listing.text).chain(&mut notes.pass).for_each(scrub);
+    finding.set_notes(notes);
     finding.summary = bare(&finding.summary);
     finding.caveats.iter_mut().for_each(|caveat| *caveat = bare(caveat));
     finding.case.launch.options = without_included(&finding.case.launch.options, &included);

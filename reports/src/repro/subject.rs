@@ -52,15 +52,20 @@ impl<'a> Subject<'a> {
         {
             expect_where_different(case.to_mut(), actual, other);
         }
-        let blamed =
-            |id: &&TargetId| finding.culprits.contains(id) || id.family() == finding.signature.family;
-        let culprit = failure.route.front_end().filter(blamed).unwrap_or(&failure.target);
+        let (blamed, named) = (finding.culprit(), finding.targets.iter().map(|target| &target.id));
+        let mut known = finding.culprits.iter().chain(named).chain([failure.route.first()]);
+        let culprit = known.find(|id| **id == blamed).unwrap_or(&failure.target);
         let mismatches = case.launch.mismatches(results(failure).unwrap_or_default()).collect();
         Subject { finding, case, culprit, mismatches }
     }
 
     pub fn info(&self, id: &TargetId) -> Option<&'a TargetInfo> {
         self.finding.targets.iter().find(|target| target.id == *id)
+    }
+
+    /// Whether a target is some version of the culprit.
+    pub fn is_culprits_kin(&self, id: &TargetId) -> bool {
+        self.finding.culprits.iter().chain([self.culprit]).any(|culprit| culprit.lineage() == id.lineage())
     }
 
     pub fn kind(&self) -> Culprit {

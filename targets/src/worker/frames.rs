@@ -142,7 +142,10 @@ fn name<'a>(place: Place<'a>, tables: &mut HashMap<&'a str, Option<Library>>) ->
     let (symbol, size) = match tables.entry(place.file).or_insert_with(|| open(place.file.as_ref())) {
         Some(table) => {
             let symbol = function_at(table, place.offset);
-            (symbol.or_else(|| function_at(&mut debug_file(table)?, place.offset)), size_at(table, place.offset))
+            (
+                symbol.or_else(|| function_at(&mut debug_file(table)?, place.offset)),
+                size_at(table, place.offset),
+            )
         }
         None => (None, None),
     };
@@ -165,7 +168,12 @@ fn section(library: &mut Library, name: &str) -> Option<(u64, Vec<u8>)> {
 
 fn debug_file(library: &mut Library) -> Option<Library> {
     // The id follows the note's three words and its name, "GNU".
-    let id = section(library, ".note.gnu.build-id")?.1.get(16..)?.iter().map(|byte| format!("{byte:02x}")).join("");
+    let id = section(library, ".note.gnu.build-id")?
+        .1
+        .get(16..)?
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .join("");
     open(&Path::new(DEBUG_FILES).join(id.get(..2)?).join(format!("{}.debug", &id[2..])))
 }
 
@@ -174,10 +182,12 @@ fn debug_file(library: &mut Library) -> Option<Library> {
 fn size_at(library: &mut Library, offset: u64) -> Option<u32> {
     /// Version 1, and the encodings that linkers use: signed words, and a table relative to this header.
     const HEADER: [u8; 4] = [1, 0x1b, 0x03, 0x3b];
-    let ((base, index), (start, frames)) = (section(library, ".eh_frame_hdr")?, section(library, ".eh_frame")?);
+    let ((base, index), (start, frames)) =
+        (section(library, ".eh_frame_hdr")?, section(library, ".eh_frame")?);
     let rows = index.strip_prefix(&HEADER)?.get(8..)?.as_chunks::<4>().0.as_chunks::<2>().0;
     let address = |word: [u8; 4]| base.wrapping_add_signed(i32::from_le_bytes(word).into());
-    let [_, description] = rows[rows.partition_point(|[function, _]| address(*function) < offset).checked_sub(1)?];
+    let [_, description] =
+        rows[rows.partition_point(|[function, _]| address(*function) < offset).checked_sub(1)?];
     // A description has its length, its common part and its function's start before that function's size.
     let at = usize::try_from(address(description).checked_sub(start)?).ok()? + 12;
     Some(u32::from_le_bytes(*frames.get(at..)?.first_chunk()?))
@@ -232,7 +242,9 @@ mod tests {
         let is_it = |symbol: &elf::symbol::Symbol| names.get(symbol.st_name as usize).unwrap() == "main";
         let main = symbols.iter().find(is_it).unwrap();
         let lines = [(program, 1), (stripped, 2)].map(|(file, within)| {
-            parse(&format!("{}(+{:#x})[0x1]", file.display(), main.st_value + within), Path::new("/scratch")).frames.remove(0)
+            parse(&format!("{}(+{:#x})[0x1]", file.display(), main.st_value + within), Path::new("/scratch"))
+                .frames
+                .remove(0)
         });
         let frames = lines.each_ref().map(|line| Frame::read(line));
         assert_eq!(frames.each_ref().map(Frame::place), ["main", "the linked compiler"]);

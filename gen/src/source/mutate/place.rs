@@ -110,6 +110,11 @@ impl Parent<'_> {
         value: &str,
         dice: &mut Dice,
     ) -> (Mutation, String) {
+        // An option comes before every `#extension`, and a literal is checked where its macro is defined.
+        let literals = &self.vocabulary().literals;
+        if !literals.need_extension.is_empty() && needs_extension(value) {
+            return (mutation, value.into());
+        }
         let name = self.fresh("value").to_uppercase();
         (mutation.option(&format!("{}{name}={value}", dice.pick(&["-D ", "-D"]))), name)
     }
@@ -129,4 +134,11 @@ impl Parent<'_> {
         let widths = widths(self.language);
         (dice.pick(&CORE_SCALARS), widths[dice.below(widths.len())])
     }
+}
+
+/// Whether a number has the suffix of a 16- or 64-bit integer or of a half, or is a float in hex.
+fn needs_extension(literal: &str) -> bool {
+    let literal = literal.to_ascii_lowercase();
+    literal.starts_with(|first: char| first.is_ascii_digit() || first == '.')
+        && (["l", "s", "hf"].iter().any(|suffix| literal.ends_with(suffix)) || literal.contains('p'))
 }

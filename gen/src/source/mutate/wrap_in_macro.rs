@@ -70,7 +70,7 @@ fn keeps_tokens(parent: &Parent, mutation: &Mutation) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::source::mutate::testing::{makes, opencl, outcomes};
+    use crate::source::mutate::testing::{glsl, makes, opencl, outcomes};
 
     #[test]
     fn code_goes_into_bodies_arguments_pastes_and_options() {
@@ -84,6 +84,14 @@ mod tests {
                 "MustAccept same-results: int f(int i) { return i+WS1_VALUE; } | -D",
             ],
         );
+    }
+
+    #[test]
+    fn a_literal_that_needs_an_extension_stays_behind_it() {
+        let source = "#extension GL_ARB_gpu_shader_int64 : require\nvoid main() { 5ul; 7; }";
+        let made = outcomes(&glsl(source), &MUTATOR);
+        assert!(made.iter().any(|outcome| outcome.contains("VALUE=7")), "{made:?}");
+        assert!(made.iter().all(|outcome| !outcome.contains("VALUE=5ul")), "{made:?}");
     }
 
     #[test]

@@ -15,7 +15,6 @@ mod weight;
 use std::collections::HashMap;
 
 pub(crate) use edit::{Edit, Replacement};
-pub(crate) use search::{Trial, try_together};
 use warpsmith_gen::ir::VariableId;
 use warpsmith_gen::{Lowered, Program};
 

@@ -8,12 +8,12 @@ use warpsmith_gen::syntax::{Directive, Tree};
 use warpsmith_gen::{Case, Launch};
 
 use super::guard::{self, Guard};
-use super::probe::Probe;
 use super::messages::{errors, gist};
-use crate::finding::Symptom;
+use super::probe::Probe;
 use super::values::{self, Pins, Results};
 use super::witness::{self, Duty, Witness};
 use super::{Objection, Step};
+use crate::finding::Symptom;
 use crate::judge::{first_difference, judge_one};
 use crate::{Attempt, Error, Lab, Outcome, Verdict};
 
@@ -41,7 +41,7 @@ pub enum Scrutiny {
     /// The cheapest witnesses only.
     Quick,
     AllWitnesses,
-    /// All witnesses, and the culprit in a fresh worker with its full deadline.
+    /// All witnesses and the culprit, in fresh workers and with their full deadlines.
     Final,
 }
 
@@ -186,7 +186,14 @@ impl<'a> Goal<'a> {
             }
             Check::Witness(witness) => {
                 let must_run = self.must_run(case);
-                let attempt = witness.probe.attempt(self.lab, &witness.view(case, must_run))?;
+                let (probe, view) = (&witness.probe, witness.view(case, must_run));
+                // A warm worker's shared memory may still hold what an earlier candidate stored.
+                let attempt = match scrutiny {
+                    Scrutiny::Final if must_run => {
+                        probe.metered(self.lab.attempt_fresh(&probe.route, &view))?
+                    }
+                    _ => probe.attempt(self.lab, &view)?,
+                };
                 let Some(attempt) = attempt.filter(|it| witness.is_satisfied(it, must_run)) else {
                     return Ok(false);
                 };
@@ -227,7 +234,9 @@ impl<'a> Goal<'a> {
         };
         let shows = |attempt: &Attempt| {
             Symptom::of(case, attempt).as_ref() == Some(&self.symptom)
-                && (!matches!(self.symptom, Symptom::Refusal { .. }) || errors(attempt).count() <= self.errors && errors(attempt).next().map(gist) == self.first_error)
+                && (!matches!(self.symptom, Symptom::Refusal { .. })
+                    || errors(attempt).count() <= self.errors
+                        && errors(attempt).next().map(gist) == self.first_error)
         };
         Ok(attempt.filter(shows))
     }

@@ -118,8 +118,9 @@ fn run(search: &mut Search, effort: Effort) -> Result<Option<ReproRate>, Error> 
         search.scrutiny = Scrutiny::AllWitnesses;
         shrink(search)?;
     }
-    // Triage confirms its result itself, but could not go back from a hang that has become a wait.
-    if effort.cpu.is_none() || search.goal.symptom == Symptom::Hang {
+    // Triage confirms its culprit itself, but could not go back from a hang that has become a wait, or
+    // from a witness that was right by chance.
+    if effort.cpu.is_none() || matches!(search.goal.symptom, Symptom::Hang | Symptom::Values) {
         search.verify(Scrutiny::Final)?;
     }
     is_flaky.then(|| rate(search)).transpose()

@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use warpsmith_gen::Case;
 
+use super::messages::{errors, gist};
 use super::passes::launch::build_only;
 use super::probe::Probe;
-use super::messages::{errors, gist};
-use crate::finding::Symptom;
 use crate::diagnostic::{Severity, normalise};
+use crate::finding::Symptom;
 use crate::judge::{judge_one, was_accepted};
 use crate::{Attempt, Diagnostic, Outcome, Verdict};
 

@@ -42,12 +42,15 @@ impl<'a> Bench<'a> {
     /// The wrong rows of each experiment, or `None` if it could not be run.
     pub fn run(&self, experiments: &[Experiment]) -> Result<Vec<Option<Vec<usize>>>, Error> {
         let mut frame = self.frame.clone();
-        frame.grid.groups[0] = experiments.iter().map(|it| it.rows.len().div_ceil(GROUP)).max().unwrap_or(1) as u32;
+        frame.grid.groups[0] =
+            experiments.iter().map(|it| it.rows.len().div_ceil(GROUP)).max().unwrap_or(1) as u32;
         let written = experiments.iter().enumerate().filter_map(|(at, it)| Some((at, it.program(&frame)?)));
         let (places, programs): (Vec<_>, Vec<_>) = written.unzip();
         let mut results = vec![None; experiments.len()];
         for (at, items) in places.into_iter().zip(self.probe.wrong_items(&programs)?) {
-            let rows = |items: Vec<usize>| items.into_iter().map(|item| item % experiments[at].rows.len()).sorted().dedup();
+            let rows = |items: Vec<usize>| {
+                items.into_iter().map(|item| item % experiments[at].rows.len()).sorted().dedup()
+            };
             results[at] = items.map(|items| rows(items).collect());
         }
         Ok(results)
@@ -62,7 +65,10 @@ impl<'a> Bench<'a> {
             let sample = wrong.iter().copied().step_by(wrong.len().div_ceil(GROUP)).collect_vec();
             // A control that lost a row could not be held against the others.
             let simpler = experiments[at].on_rows(&sample).simpler(&self.frame);
-            let whole = simpler.into_iter().filter(|it| it.rows.len() == sample.len() && !is_trivial(it)).collect_vec();
+            let whole = simpler
+                .into_iter()
+                .filter(|it| it.rows.len() == sample.len() && !is_trivial(it))
+                .collect_vec();
             owners.push((at, sample.len(), controls.len()..controls.len() + whole.len()));
             controls.extend(whole);
         }
@@ -94,7 +100,10 @@ impl<'a> Bench<'a> {
             }
             candidates.retain(|it| !is_trivial(it) && bench.can_try(it.formula()));
             let results = bench.run(&candidates)?;
-            let wrong = candidates.into_iter().zip(results).filter(|(_, rows)| rows.as_ref().is_some_and(|it| !it.is_empty()));
+            let wrong = candidates
+                .into_iter()
+                .zip(results)
+                .filter(|(_, rows)| rows.as_ref().is_some_and(|it| !it.is_empty()));
             match wrong.map(|(candidate, _)| candidate).min_by_key(Experiment::weight) {
                 Some(simpler) => best = simpler,
                 None => return Ok(Some((bench, best))),

@@ -40,10 +40,25 @@ impl Cause {
                 Expected::Range { low, high, .. } => format!("{} to {}", value(low), value(high)),
                 other => other.show(wrong.scalar),
             };
-            let summary = format!("{shown} {} returns {}, not {expected}", self.circumstances(language), value(wrong.actual));
-            let notes = Notes { cause: Some(self.sentence(language)), extent: self.extent(language), ..Notes::default() };
+            let summary = format!(
+                "{shown} {} returns {}, not {expected}",
+                self.circumstances(language),
+                value(wrong.actual)
+            );
+            let notes = Notes {
+                cause: Some(self.sentence(language)),
+                extent: self.extent(language),
+                ..Notes::default()
+            };
             let name = Name { detail: self.detail(), summary };
-            return Ok(Some(Conclusion { program, route: probe.route, name, avoid: self.avoid(), notes, caveats: Vec::new() }));
+            return Ok(Some(Conclusion {
+                program,
+                route: probe.route,
+                name,
+                avoid: self.avoid(),
+                notes,
+                caveats: Vec::new(),
+            }));
         }
         Ok(None)
     }
@@ -67,7 +82,11 @@ impl Cause {
         };
         let conditions = self.conditions(what).join(" and ");
         let when = if conditions.is_empty() { conditions } else { format!(" when {conditions}") };
-        format!("{} {} is wrong{when}{used}.", what.written_with_names(language), self.circumstances(language))
+        format!(
+            "{} {} is wrong{when}{used}.",
+            what.written_with_names(language),
+            self.circumstances(language)
+        )
     }
 
     /// `x is -32768`, for each input of a part that takes only a few values.
@@ -99,31 +118,47 @@ impl Cause {
             format!("Of the values tried, {written} is wrong only when {}.", conditions.join(" and "))
         }));
         let has_constant = formula.leaves().into_iter().any(Formula::is_constant);
-        extent.extend(has_constant.then(|| "It is right if a constant is loaded from memory instead.".into()));
+        extent
+            .extend(has_constant.then(|| "It is right if a constant is loaded from memory instead.".into()));
         extent.extend(self.is_wrong_when_folded.filter(|_| !has_constant).map(|is_wrong| match is_wrong {
             true => "It is wrong whether its operands are loaded or constant.".into(),
             false => "It is wrong with loaded operands, and right with constants.".into(),
         }));
         for (at, others) in &self.context {
-            let own = formula.parts()[*at].operation().map_or("the choice".into(), |it| it.written_with_names());
-            let others = others.iter().map(|(other, _)| other.written_with_names()).unique().take(MOST_LISTED).join("; ");
+            let own =
+                formula.parts()[*at].operation().map_or("the choice".into(), |it| it.written_with_names());
+            let others = others
+                .iter()
+                .map(|(other, _)| other.written_with_names())
+                .unique()
+                .take(MOST_LISTED)
+                .join("; ");
             extent.push(format!("It is also wrong with these in the place of {own}: {others}."));
         }
         extent.extend(self.least.setting.phrase().map(|phrase| format!("It is wrong only {phrase}.")));
-        extent.extend((!self.flags.is_empty()).then(|| format!("It is right without {}.", self.flags.join(" "))));
+        extent.extend(
+            (!self.flags.is_empty()).then(|| format!("It is right without {}.", self.flags.join(" "))),
+        );
         extent
     }
 }
 
 fn listed(values: Values, scalar: Scalar) -> Option<String> {
-    let members = values.listed(scalar).filter(|members| members.len() <= MOST_LISTED && scalar != Scalar::Bool)?;
+    let members =
+        values.listed(scalar).filter(|members| members.len() <= MOST_LISTED && scalar != Scalar::Bool)?;
     // One denormal stands for all.
     let is_denormal = |bits: u64| scalar.is_float() && bits == 1;
-    Some(members.into_iter().map(|bits| if is_denormal(bits) { "a denormal".into() } else { number(scalar, bits) }).join(" or "))
+    Some(
+        members
+            .into_iter()
+            .map(|bits| if is_denormal(bits) { "a denormal".into() } else { number(scalar, bits) })
+            .join(" or "),
+    )
 }
 
 pub fn types_sentence(language: Language, wrong: &[Scalar], right: &[Scalar]) -> Option<String> {
-    let names = |scalars: &[Scalar]| scalars.iter().map(|&scalar| Numeric::from(scalar).name(language)).join(", ");
+    let names =
+        |scalars: &[Scalar]| scalars.iter().map(|&scalar| Numeric::from(scalar).name(language)).join(", ");
     match (wrong, right) {
         ([], _) | ([_], []) => None,
         (_, []) => Some(format!("It fails on {}.", names(wrong))),

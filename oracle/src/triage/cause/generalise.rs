@@ -61,14 +61,23 @@ pub fn generalise(bench: &Bench, least: Experiment) -> Result<Cause, Error> {
     // Of the operations that are needed, the first to be computed.
     let typed = (0..parts.len()).filter(is_typed);
     let key = typed.max_by_key(|at| (context.iter().all(|(other, _)| other != at), *at)).unwrap_or(0);
-    let (own_type, own_width) = (type_of(parts[key]), parts.iter().map(|part| part.ty.width).max().unwrap_or(1));
+    let (own_type, own_width) =
+        (type_of(parts[key]), parts.iter().map(|part| part.ty.width).max().unwrap_or(1));
 
-    let is_kin = |other: &Scalar| *other == own_type || *other != Scalar::Bool && other.is_float() == own_type.is_float();
-    let retyped = Scalar::ALL.into_iter().filter(is_kin).map(|to| (Varied::Type(to), formula.retyped(own_type, to)));
-    let widths = [1].iter().chain(bench.frame.language.facts().widths).filter(|&&width| width != own_width).unique();
+    let is_kin = |other: &Scalar| {
+        *other == own_type || *other != Scalar::Bool && other.is_float() == own_type.is_float()
+    };
+    let retyped =
+        Scalar::ALL.into_iter().filter(is_kin).map(|to| (Varied::Type(to), formula.retyped(own_type, to)));
+    let widths =
+        [1].iter().chain(bench.frame.language.facts().widths).filter(|&&width| width != own_width).unique();
     let resized = widths.map(|&width| (Varied::Width(width), formula.at_width(width)));
-    let constants = formula.leaves().into_iter().positions(Formula::is_constant).take(MOST_CONSTANTS).collect_vec();
-    let other_constants = constants.iter().cartesian_product(0..EDGES).map(|(&leaf, edge)| (Varied::Constant(leaf), Some(formula.at_edge(leaf, edge))));
+    let constants =
+        formula.leaves().into_iter().positions(Formula::is_constant).take(MOST_CONSTANTS).collect_vec();
+    let other_constants = constants
+        .iter()
+        .cartesian_product(0..EDGES)
+        .map(|(&leaf, edge)| (Varied::Constant(leaf), Some(formula.at_edge(leaf, edge))));
     let folded = formula.replacing(&mut |part| Some(Formula::constant(part.ty, part.bits()?.into())));
     let folded = [(Varied::Folded, Some(folded).filter(|folded| folded != formula))];
     let mut variants = Vec::new();
@@ -81,7 +90,9 @@ pub fn generalise(bench: &Bench, least: Experiment) -> Result<Cause, Error> {
     let tried = results.filter_map(|((varied, table), wrong)| Some((*varied, table, wrong?))).collect_vec();
 
     let own = tried.iter().find(|(varied, ..)| *varied == Varied::Type(own_type));
-    let wrong_rows = own.map_or(Vec::new(), |(_, table, wrong)| wrong.iter().map(|&row| &table.experiment.rows[row]).collect());
+    let wrong_rows = own.map_or(Vec::new(), |(_, table, wrong)| {
+        wrong.iter().map(|&row| &table.experiment.rows[row]).collect()
+    });
     let mut cause = Cause {
         context,
         key,
@@ -102,7 +113,9 @@ pub fn generalise(bench: &Bench, least: Experiment) -> Result<Cause, Error> {
     let mut by_type = Vec::new();
     for (varied, table, wrong) in &tried {
         match *varied {
-            Varied::Type(scalar) => by_type.push((scalar, wrong.iter().map(|&row| table.numbers[row]).collect())),
+            Varied::Type(scalar) => {
+                by_type.push((scalar, wrong.iter().map(|&row| table.numbers[row]).collect()))
+            }
             Varied::Width(width) if wrong.is_empty() => cause.right_widths.push(width),
             Varied::Width(width) => cause.widths.push(width),
             Varied::Constant(leaf) if !wrong.is_empty() => {
@@ -114,13 +127,19 @@ pub fn generalise(bench: &Bench, least: Experiment) -> Result<Cause, Error> {
     }
     for leaf in constants {
         let is_it = |(varied, ..): &&(Varied, &Table, Vec<usize>)| *varied == Varied::Constant(leaf);
-        if tried.iter().filter(is_it).filter(|(.., wrong)| !wrong.is_empty()).count() * 2 > tried.iter().filter(is_it).count() {
+        if tried.iter().filter(is_it).filter(|(.., wrong)| !wrong.is_empty()).count() * 2
+            > tried.iter().filter(is_it).count()
+        {
             cause.values[leaf] = Values::ALL;
         }
     }
     cause.widths.sort();
     cause.types = run_of_types(own_type, &by_type);
-    cause.right_types = by_type.iter().filter(|(scalar, wrong)| wrong.is_empty() && *scalar != own_type).map(|it| it.0).collect();
+    cause.right_types = by_type
+        .iter()
+        .filter(|(scalar, wrong)| wrong.is_empty() && *scalar != own_type)
+        .map(|it| it.0)
+        .collect();
     Ok(cause)
 }
 
@@ -149,7 +168,9 @@ fn table(bench: &Bench, formula: &Formula, like: &Experiment, most: usize) -> Op
         1 => most.min(FEW_ROWS),
         _ => most,
     };
-    let defined = (0..rows).map(|number| (number, formula.row(number))).filter(|(_, row)| row.can_be_tried(&bench.frame));
+    let defined = (0..rows)
+        .map(|number| (number, formula.row(number)))
+        .filter(|(_, row)| row.can_be_tried(&bench.frame));
     let (numbers, rows) = defined.unzip();
     Some(Table { experiment: Experiment::new(rows, like.setting)?, numbers })
 }
@@ -158,7 +179,8 @@ fn table(bench: &Bench, formula: &Formula, like: &Experiment, most: usize) -> Op
 /// compiler that folds reads its constants in one place.
 fn context(bench: &Bench, least: &Experiment) -> Result<Vec<(usize, Vec<(Operation, Formula)>)>, Error> {
     let (formula, parts) = (least.formula(), least.formula().parts());
-    let is_folded = formula.size() == 1 && formula.leaves().iter().all(|it| it.is_constant() && it.ty.scalar.is_integer());
+    let is_folded = formula.size() == 1
+        && formula.leaves().iter().all(|it| it.is_constant() && it.ty.scalar.is_integer());
     if formula.size() < 2 && !is_folded {
         return Ok(Vec::new());
     }
@@ -167,13 +189,18 @@ fn context(bench: &Bench, least: &Experiment) -> Result<Vec<(usize, Vec<(Operati
     for at in parts.iter().positions(is_operation).take(MOST_EXCHANGED) {
         for (operation, other) in formula.exchanges(at, &bench.frame, &bench.capabilities) {
             let is_alike = !is_folded || other.leaves().into_iter().eq(formula.leaves());
-            let Some(table) = is_alike.then(|| table(bench, &other, least, ROWS_OF_AN_EXCHANGE)).flatten() else { continue };
+            let Some(table) = is_alike.then(|| table(bench, &other, least, ROWS_OF_AN_EXCHANGE)).flatten()
+            else {
+                continue;
+            };
             variants.push((at, (operation, other)));
             tables.push(table.experiment);
         }
     }
     let results = variants.into_iter().zip(bench.run_with_controls(&tables)?);
-    let wrong = results.filter(|(_, rows)| rows.as_ref().is_some_and(|rows| !rows.is_empty())).map(|(variant, _)| variant);
+    let wrong = results
+        .filter(|(_, rows)| rows.as_ref().is_some_and(|rows| !rows.is_empty()))
+        .map(|(variant, _)| variant);
     let is_context = |(_, others): &(usize, Vec<(Operation, Formula)>)| {
         is_folded || others.iter().unique_by(|(operation, _)| operation.stem()).count() >= EXCHANGEABLE
     };
@@ -188,11 +215,16 @@ fn kinds(row: &Formula, leaf: usize) -> Values {
 /// An input that was wrong with every kind of value that could be tried takes any value.
 fn values(formula: &Formula, wrong: &[&Formula], tried: &[Formula]) -> Vec<Values> {
     let of_leaf = |(leaf, part): (usize, &Formula)| {
-        let all = |rows: &mut dyn Iterator<Item = &Formula>| rows.fold(Values::default(), |set, row| set.union(kinds(row, leaf)));
+        let all = |rows: &mut dyn Iterator<Item = &Formula>| {
+            rows.fold(Values::default(), |set, row| set.union(kinds(row, leaf)))
+        };
         // The components of the formula's own vectors differ, and not all of them need be wrong.
-        let (edges, own) = (all(&mut wrong.iter().copied().filter(|row| *row != formula)), kinds(formula, leaf));
+        let (edges, own) =
+            (all(&mut wrong.iter().copied().filter(|row| *row != formula)), kinds(formula, leaf));
         let seen = if edges.meets(own) { edges } else { edges.union(own) };
-        let is_any = matches!(part.head, Head::Input(..)) && all(&mut tried.iter()).without(seen).count() == 0 && seen.count() > 1;
+        let is_any = matches!(part.head, Head::Input(..))
+            && all(&mut tried.iter()).without(seen).count() == 0
+            && seen.count() > 1;
         if is_any { Values::ALL } else { seen }
     };
     formula.leaves().into_iter().enumerate().map(of_leaf).collect()
@@ -204,13 +236,17 @@ fn run_of_types(own: Scalar, tried: &[(Scalar, BTreeSet<usize>)]) -> Vec<Scalar>
     let rows = |scalar: Scalar| tried.iter().find(|(other, _)| *other == scalar).map(|(_, rows)| rows);
     let are_neighbours = |a: Scalar, b: Scalar| {
         let is_between = |other: Scalar| {
-            other.is_signed() == a.is_signed() && (a.bits().min(b.bits()) + 1..a.bits().max(b.bits())).contains(&other.bits())
+            other.is_signed() == a.is_signed()
+                && (a.bits().min(b.bits()) + 1..a.bits().max(b.bits())).contains(&other.bits())
         };
-        a.bits() == b.bits() || a.is_signed() == b.is_signed() && !tried.iter().any(|(other, _)| is_between(*other))
+        a.bits() == b.bits()
+            || a.is_signed() == b.is_signed() && !tried.iter().any(|(other, _)| is_between(*other))
     };
     let mut run = vec![own];
     while let Some((next, _)) = tried.iter().find(|(other, wrong)| {
-        let joins = |&known: &Scalar| are_neighbours(known, *other) && rows(known).is_some_and(|it| !it.is_disjoint(wrong));
+        let joins = |&known: &Scalar| {
+            are_neighbours(known, *other) && rows(known).is_some_and(|it| !it.is_disjoint(wrong))
+        };
         !run.contains(other) && run.iter().any(joins)
     }) {
         run.push(*next);
@@ -227,7 +263,8 @@ mod tests {
 
     #[test]
     fn a_size_that_is_right_parts_two_faults() {
-        let tried = [(I8, vec![4]), (U8, vec![4]), (I16, vec![]), (I32, vec![9]), (I64, vec![4]), (U64, vec![])];
+        let tried =
+            [(I8, vec![4]), (U8, vec![4]), (I16, vec![]), (I32, vec![9]), (I64, vec![4]), (U64, vec![])];
         let tried = tried.map(|(scalar, rows)| (scalar, BTreeSet::from_iter(rows)));
         assert_eq!([U8, I32, I64].map(|own| run_of_types(own, &tried)), [vec![I8, U8], vec![I32], vec![I64]]);
         assert_eq!(run_of_types(F64, &[(F16, [5].into()), (F64, [5].into())]), [F16, F64]);

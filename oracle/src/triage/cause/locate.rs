@@ -32,17 +32,21 @@ impl Bench<'_> {
             let mut tried = Vec::new();
             for (at, slice) in slices.iter().enumerate().filter(|(at, _)| found[*at].is_empty()) {
                 let constructs = slice.program.constructs();
-                let is_there = |it: &&Setting| it.parts().iter().all(|&part| constructs.contains(&part.into()));
+                let is_there =
+                    |it: &&Setting| it.parts().iter().all(|&part| constructs.contains(&part.into()));
                 for &setting in settings.iter().filter(is_there) {
                     let loads = if setting == Setting::Shared { loads(slice) } else { Vec::new() };
                     // In a large slice a setting is there by chance, so only single operations get it.
-                    let is_worth_it = |rows: &&Vec<Formula>| setting == Setting::Straight || slice.is_small() || rows[0].size() <= 1;
+                    let is_worth_it = |rows: &&Vec<Formula>| {
+                        setting == Setting::Straight || slice.is_small() || rows[0].size() <= 1
+                    };
                     let all = loads.into_iter().chain(formulas[at].iter().filter(is_worth_it).cloned());
                     tried.extend(all.filter_map(|rows| Some((at, Experiment::new(rows, setting)?))));
                 }
             }
             let (owners, experiments): (Vec<_>, Vec<_>) = tried.into_iter().unzip();
-            for ((at, experiment), wrong) in owners.into_iter().zip(&experiments).zip(self.run(&experiments)?) {
+            for ((at, experiment), wrong) in owners.into_iter().zip(&experiments).zip(self.run(&experiments)?)
+            {
                 found[at].extend(wrong.iter().flatten().next().map(|&row| experiment.on_rows(&[row])));
             }
         }

@@ -20,7 +20,8 @@ impl Cause {
     /// For a [`Signature`](crate::finding::Signature): `add(multiply) on int`, `_(negate) on short`. It
     /// holds no value, no order of operands, and nothing that could be exchanged.
     pub fn detail(&self) -> String {
-        let order = |it: &&Scalar| (COMMONEST_SIZES.iter().position(|&bits| bits == it.bits()), !it.is_signed());
+        let order =
+            |it: &&Scalar| (COMMONEST_SIZES.iter().position(|&bits| bits == it.bits()), !it.is_signed());
         let scalar = self.types.iter().min_by_key(order).map_or("", |scalar| scalar.opencl_name());
         let vectors = if self.right_widths.contains(&1) { " vectors" } else { "" };
         let setting = self.least.setting.phrase().map(|phrase| format!(" {phrase}")).unwrap_or_default();
@@ -31,7 +32,8 @@ impl Cause {
     /// `next` counts the parts. An input has no name.
     fn name(&self, part: &Formula, next: &mut usize) -> Option<String> {
         let at = std::mem::replace(next, *next + 1);
-        let mut operands = part.operands.iter().filter_map(|it| self.name(it, next)).sorted().dedup().collect_vec();
+        let mut operands =
+            part.operands.iter().filter_map(|it| self.name(it, next)).sorted().dedup().collect_vec();
         let head = match &part.head {
             Head::Input(..) => return None,
             Head::Constant(_) => return Some("constant".into()),
@@ -40,7 +42,8 @@ impl Cause {
             }
             // Of the operations that fold one constant wrongly, the first stands for all.
             Head::Apply(operation) if self.least.formula().size() == 1 => {
-                let others = self.context.iter().flat_map(|(_, others)| others).map(|(other, _)| other.stem());
+                let others =
+                    self.context.iter().flat_map(|(_, others)| others).map(|(other, _)| other.stem());
                 others.fold(operation.stem(), Ord::min)
             }
             _ if self.is_context(at) => {
@@ -58,17 +61,25 @@ impl Cause {
         let formula = self.least.formula();
         let needs: BTreeSet<Construct> = self.least.setting.parts().iter().map(|&part| part.into()).collect();
         if formula.is_leaf() {
-            let with = |scalar: &Scalar| &needs | &BTreeSet::from([Construct::new("scalar", scalar.opencl_name())]);
-            return self.types.iter().filter(|_| !needs.is_empty()).map(|it| marks::of_needs(&with(it))).collect();
+            let with =
+                |scalar: &Scalar| &needs | &BTreeSet::from([Construct::new("scalar", scalar.opencl_name())]);
+            return self
+                .types
+                .iter()
+                .filter(|_| !needs.is_empty())
+                .map(|it| marks::of_needs(&with(it)))
+                .collect();
         }
         let mut shapes = vec![self.shape(formula, &mut 0)];
         // Any operation may use the wrong value, so the pattern ends below it.
         if let (true, Shape::Apply(_, operands) | Shape::Choose(operands)) = (self.is_context(0), &shapes[0])
-            && let Ok(inner) = operands.iter().filter(|it| matches!(it, Shape::Apply(..) | Shape::Choose(_))).exactly_one()
+            && let Ok(inner) =
+                operands.iter().filter(|it| matches!(it, Shape::Apply(..) | Shape::Choose(_))).exactly_one()
         {
             shapes = vec![inner.clone()];
         }
-        let is_covered = |at: usize| at == 0 && formula.size() > 1 && shapes[0] != self.shape(formula, &mut 0);
+        let is_covered =
+            |at: usize| at == 0 && formula.size() > 1 && shapes[0] != self.shape(formula, &mut 0);
         let others = self.context.iter().filter(|(at, _)| !is_covered(*at)).flat_map(|(_, others)| others);
         let others = others.map(|(_, other)| self.shape_on_any_values(other)).collect_vec();
         let pattern = |shape| {
@@ -82,20 +93,36 @@ impl Cause {
     fn shape(&self, part: &Formula, next: &mut usize) -> Shape {
         let (formula, at) = (self.least.formula(), std::mem::replace(next, *next + 1));
         let mut operands = part.operands.iter().map(|operand| self.shape(operand, next)).collect_vec();
-        let values = || formula.leaves().iter().position(|leaf| *leaf == part).map_or(Values::ALL, |at| self.values[at]);
+        let values = || {
+            formula.leaves().iter().position(|leaf| *leaf == part).map_or(Values::ALL, |at| self.values[at])
+        };
         match &part.head {
             Head::Input(number, _) => Shape::Value(*number, values()),
             Head::Constant(_) => Shape::Constant(values()),
             Head::Choose => Shape::Choose(operands),
-            Head::Apply(operation) if operation.is_reinterpretation() && formula.size() > 0 => operands.remove(0),
+            Head::Apply(operation) if operation.is_reinterpretation() && formula.size() > 0 => {
+                operands.remove(0)
+            }
             Head::Apply(operation) => {
                 let mut wanted = Operations::like(*operation);
                 if at == self.key {
-                    wanted.types = self.types.iter().copied().cartesian_product(Scalar::ALL).filter(|&(t, u)| {
-                        t == u || operation.siblings().any(|other| (other.instance.t, other.instance.u) == (t, u))
-                    }).collect();
-                    let is_widest = formula.parts().iter().all(|other| other.ty.width <= operation.instance.n);
-                    wanted.widths.extend(self.widths.iter().filter(|_| is_widest && !self.right_widths.is_empty()));
+                    wanted.types = self
+                        .types
+                        .iter()
+                        .copied()
+                        .cartesian_product(Scalar::ALL)
+                        .filter(|&(t, u)| {
+                            t == u
+                                || operation
+                                    .siblings()
+                                    .any(|other| (other.instance.t, other.instance.u) == (t, u))
+                        })
+                        .collect();
+                    let is_widest =
+                        formula.parts().iter().all(|other| other.ty.width <= operation.instance.n);
+                    wanted
+                        .widths
+                        .extend(self.widths.iter().filter(|_| is_widest && !self.right_widths.is_empty()));
                 }
                 Shape::Apply(wanted, operands)
             }
@@ -109,7 +136,9 @@ impl Cause {
             Head::Input(number, _) => Shape::Value(*number, Values::ALL),
             Head::Constant(_) => Shape::Constant(Values::ALL),
             Head::Choose => Shape::Choose(operands.collect()),
-            Head::Apply(operation) if operation.is_reinterpretation() => self.shape_on_any_values(&part.operands[0]),
+            Head::Apply(operation) if operation.is_reinterpretation() => {
+                self.shape_on_any_values(&part.operands[0])
+            }
             Head::Apply(operation) => {
                 let mut wanted = Operations::like(*operation);
                 wanted.types.insert((operation.instance.t, operation.instance.u));

@@ -57,7 +57,21 @@ pub fn complete(
         Vec::from_iter(label.and_then(|label| label.clause.clone()).filter(|_| case.launch.label.is_some()));
     let mut triaged = if verdict.blames() {
         let (route, program, avoid) = (failure.route, None, Default::default());
-        assemble(lab, Reduced { case, route, verdict, name, former_detail: None, program, avoid, clauses, caveats, notes: Default::default() })?
+        assemble(
+            lab,
+            Reduced {
+                case,
+                route,
+                verdict,
+                name,
+                former_detail: None,
+                program,
+                avoid,
+                clauses,
+                caveats,
+                notes: Default::default(),
+            },
+        )?
     } else {
         let mut witnessed = check(lab, &case)?.attempts;
         witnessed.retain(|attempt| attempt.route != failure.route);

@@ -13,8 +13,8 @@ use itertools::Itertools;
 use warpsmith_gen::Case;
 use warpsmith_gen::case::Demand;
 
-pub use self::finding::{draft, finding};
 use self::finding::is_refusal;
+pub use self::finding::{draft, finding};
 use super::failure::{Failure, KnownFault, Triaged};
 use super::routes;
 use crate::judge::{blame, judge_one, was_accepted};
@@ -31,9 +31,7 @@ const WITNESS_DEADLINE: Duration = Duration::from_secs(5);
 pub(super) fn triage(lab: &Lab, failure: Failure, known: &[KnownFault]) -> Result<Vec<Triaged>, Error> {
     let Failure { case, attempt, verdict, .. } = failure;
     let name = naming::name(lab, &case, &attempt, verdict)?;
-    if let Some(fault) =
-        known.iter().find(|it| it.has_words(&name.detail) && covers(it, &attempt, verdict))
-    {
+    if let Some(fault) = known.iter().find(|it| it.has_words(&name.detail) && covers(it, &attempt, verdict)) {
         return Ok(vec![Triaged::Duplicate(fault.signature.id())]);
     }
     if !is_sound(lab, &case, &attempt, verdict)? || !repeats(lab, &case, &attempt, verdict)? {
@@ -68,7 +66,8 @@ pub(super) fn known_at_a_glance(
     known: &[KnownFault],
 ) -> Result<FindingId, String> {
     let (detail, label) = (naming::at_a_glance(case, attempt, verdict).detail, case.launch.label.as_ref());
-    let is_unheard = attempt.log.is_empty() && label.is_some_and(|label| label.demands == Demand::MustDiagnose);
+    let is_unheard =
+        attempt.log.is_empty() && label.is_some_and(|label| label.demands == Demand::MustDiagnose);
     let is_it = |fault: &&KnownFault| {
         covers(fault, attempt, verdict)
             && (fault.has_words(&detail) || is_unheard && fault.has_words(naming::DROPPED_WARNINGS))
@@ -104,9 +103,9 @@ fn is_sound(lab: &Lab, case: &Case, attempt: &Attempt, verdict: Verdict) -> Resu
     })
 }
 
-/// An earlier kernel may have damaged the worker. A hang is confirmed only once it is reduced.
+/// An earlier kernel may have damaged the worker, or left an option such as `-Werror` in force. A hang is confirmed only once it is reduced.
 fn repeats(lab: &Lab, case: &Case, attempt: &Attempt, verdict: Verdict) -> Result<bool, Error> {
-    let may_be_stale = matches!(verdict, Verdict::Crash | Verdict::WrongValue);
+    let may_be_stale = matches!(verdict, Verdict::Crash | Verdict::WrongValue | Verdict::RejectsValid);
     Ok(!may_be_stale || judge_one(case, &lab.attempt_fresh(&attempt.route, case)?) == verdict)
 }
 

@@ -49,7 +49,10 @@ pub fn at_a_glance(case: &Case, attempt: &Attempt, verdict: Verdict) -> Name {
             let message = error.map_or("no message", |error| &error.message);
             let rule = error.and_then(|error| error.rule.clone()).or(labelled);
             let others = if verdict == Verdict::Portability { " what others accept" } else { "" };
-            (rule.unwrap_or_else(|| normalise(message)), format!("refuses{others}: {}", shortened(message, 160)))
+            (
+                rule.unwrap_or_else(|| normalise(message)),
+                format!("refuses{others}: {}", shortened(message, 160)),
+            )
         }
         (Verdict::Portability, _) => (seed_digest(case), "targets compute different values".into()),
         (Verdict::WrongValue, _) => (seed_digest(case), wrong_value(case)),

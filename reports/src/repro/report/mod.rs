@@ -2,12 +2,14 @@
 //! how to see it, then where it was seen.
 
 mod launch;
+mod rules;
 mod targets;
 
 use itertools::Itertools;
 
 use warpsmith_gen::case::Demand;
 use warpsmith_oracle::diagnostic::Severity;
+use warpsmith_oracle::finding::{Assessment, Listing};
 use warpsmith_oracle::target::spirv;
 use warpsmith_oracle::{Attempt, Outcome, Stage, Verdict};
 
@@ -23,15 +25,18 @@ pub const REPRODUCING: &str = "## To reproduce";
 pub fn markdown(subject: &Subject, files: &[&str]) -> String {
     let (finding, case) = (subject.finding, &subject.case);
     let language = case.language.facts().markdown;
+    let (assessment, notes) = (finding.assess(), finding.notes());
     let mut blocks = vec![format!("# {}", text::markdown(&finding.title())), lead(subject)];
+    blocks.extend(notes.cause.as_deref().map(text::markdown));
+    blocks.push(targets::versions(finding, &assessment));
     blocks.push(code_block(language, &excerpt(&printable(&case.source), 150)));
     blocks.extend([launch::settings(subject), launch::wrong_values(subject)]);
     blocks.extend(evidence(&finding.failure));
     let clauses =
         finding.clauses.iter().chain(case.launch.label.iter().filter_map(|label| label.clause.as_ref()));
-    let clauses = clauses.unique().map(|clause| text::markdown(clause)).join("; ");
-    blocks
-        .extend((!clauses.is_empty()).then(|| format!("Specification: {}.", clauses.trim_end_matches('.'))));
+    blocks.extend(rules::paragraphs(&clauses.collect_vec()));
+    blocks.extend(assessment.arguable.iter().map(|why| format!("This is arguable. {}", text::markdown(why))));
+    blocks.push(extent(&assessment));
     blocks.extend(finding.caveats.iter().map(|caveat| format!("Note: {}", text::markdown(caveat))));
     blocks.push(REPRODUCING.into());
     blocks.extend(reproducing(subject, files));
@@ -41,6 +46,8 @@ pub fn markdown(subject: &Subject, files: &[&str]) -> String {
         targets::elsewhere(subject),
         assembly(subject),
     ]);
+    blocks.extend(notes.code.iter().map(listing));
+    blocks.extend(assessment.tracker.iter().map(|tracker| format!("Tracker: <{tracker}>")));
     blocks.push(format!(
         "Found and reduced by Warpsmith {}; finding {}.",
         env!("CARGO_PKG_VERSION"),
@@ -50,21 +57,44 @@ pub fn markdown(subject: &Subject, files: &[&str]) -> String {
     blocks.join("\n\n") + "\n"
 }
 
+fn extent(assessment: &Assessment) -> String {
+    let pass =
+        assessment.pass.iter().map(|pass| format!("The first pass or option that brings it is {pass}."));
+    let items = assessment
+        .extent
+        .iter()
+        .cloned()
+        .chain(pass)
+        .map(|it| format!("- {}", text::markdown(&it)))
+        .join("\n");
+    if items.is_empty() { items } else { format!("Extent:\n\n{items}") }
+}
+
+fn listing(Listing { target, form, text, .. }: &Listing) -> String {
+    let code = code_block("text", &excerpt(&printable(text.as_bytes()), 200));
+    format!("The {form} that {} makes:\n\n{code}", text::markdown(target.as_str()))
+}
+
 /// Expected and actual, in a sentence or two.
 fn lead(subject: &Subject) -> String {
     let (finding, label) = (subject.finding, subject.case.launch.label.as_ref());
-    let who = text::markdown(subject.culprit.as_str());
+    let newest = finding.culprits_newest_first().first().copied().unwrap_or(subject.culprit);
+    let who = text::markdown(newest.as_str());
     let facts = subject.case.language.facts();
     let what = facts.noun;
     let during = match subject.stage() {
         Some(Stage::Link) => facts.linking.into(),
-        Some(Stage::Run) => format!("launching or running this {what}"),
+        Some(Stage::Run) if subject.info(subject.culprit).is_none_or(|info| info.runs) => {
+            format!("launching or running this {what}")
+        }
         _ => format!("compiling this {what}"),
     };
     let remedy = if subject.may_refuse() { "It may refuse it, but should not die." } else { "It is valid." };
     match (finding.verdict(), &finding.failure.outcome) {
         (Verdict::WrongValue, _) if subject.kind() == Culprit::FrontEnd => {
-            format!("The SPIR-V that {who} makes of this shader computes a wrong value.")
+            let made = finding.route().step_of(subject.culprit).and_then(|step| step.api.gives());
+            let made = made.map_or("code".into(), |form| form.to_string());
+            format!("The {made} that {who} makes of this {what} computes a wrong value.")
         }
         (Verdict::WrongValue, _) => format!("{who} computes a wrong value in this {what}."),
         (Verdict::Undefined, _) => {

@@ -1,19 +1,33 @@
 //! Where a fault was seen, and what other targets make of the same case.
 
 use itertools::Itertools;
-use warpsmith_gen::case::Optimisation;
-use warpsmith_oracle::{Attempt, Outcome, Route, TargetInfo, Verdict};
+use warpsmith_oracle::finding::Assessment;
+use warpsmith_oracle::{Attempt, Finding, Outcome, TargetInfo, Verdict};
 
 use crate::host::Goal;
 use crate::repro::subject::{Culprit, Subject};
 use crate::text::markdown;
 
+/// The versions that have the fault, the newest first.
+pub fn versions(finding: &Finding, assessment: &Assessment) -> String {
+    let names = markdown(&finding.culprits_newest_first().iter().join(", "));
+    let mended = if assessment.current { "" } else { " A newer version is right." };
+    if names.is_empty() {
+        names
+    } else {
+        format!("Affected: {names} ({}, {}).{mended}", assessment.kind, assessment.stage)
+    }
+}
+
 pub fn environment(subject: &Subject) -> String {
     let (finding, route) = (subject.finding, subject.finding.route());
     let mut rows = Vec::new();
-    rows.extend(route.front_end().and_then(|id| subject.info(id)).map(|info| ("Front end", named(info))));
+    for (at, step) in route.steps().iter().enumerate().filter(|(_, step)| !step.is_ending()) {
+        let role = if at == 0 { "Front end" } else { "Then" };
+        rows.extend(subject.info(&step.target).map(|info| (role, named(info))));
+    }
     if let Some(last) = subject.info(route.last()) {
-        if route.front_end() != Some(&last.id) {
+        if route.ending().is_some() {
             let role = if subject.kind() == Culprit::OfflineCompiler { "Compiler" } else { "Driver" };
             rows.extend([(role, named(last)), ("Device", last.device.clone())]);
         }
@@ -21,12 +35,6 @@ pub fn environment(subject: &Subject) -> String {
     }
     let rate = finding.repro_rate;
     rows.push(("Fails", format!("{} of {} tries, each in a new process", rate.failures, rate.tries)));
-    let unoptimised = match route.front_end() {
-        None => Some("With -cl-opt-disable"),
-        Some(_) => (route.optimisation() != Optimisation::None).then_some("Without optimisation"),
-    };
-    let result = finding.needs_optimisation.map(|hidden| if hidden { "right" } else { "still fails" }.into());
-    rows.extend(unoptimised.zip(result));
     rows.retain(|(_, value)| !value.is_empty());
     rows.iter().map(|(label, value)| format!("- {label}: {}", markdown(value))).join("\n")
 }
@@ -40,19 +48,12 @@ fn named(info: &TargetInfo) -> String {
 pub fn elsewhere(subject: &Subject) -> String {
     let finding = subject.finding;
     // The driver is beside the point where the case got no further than a front end.
-    let name = |attempt: &Attempt| match attempt.route.clone() {
-        Route::Glsl { front_end, optimisation, .. } if front_end == attempt.target => {
-            Route::Glsl { front_end, optimisation, driver: None }.to_string()
-        }
-        route => route.to_string(),
-    };
+    let name = |attempt: &Attempt| attempt.route_taken().to_string();
     let others = finding.others.iter().filter(|(attempt, _)| name(attempt) != name(&finding.failure));
     let tried =
         others.filter_map(|(attempt, verdict)| Some((result(subject, attempt, *verdict)?, name(attempt))));
     let attempts = finding.others.iter().map(|(attempt, _)| attempt).chain([&finding.failure]);
-    let met = attempts
-        .flat_map(|attempt| attempt.route.front_end().into_iter().chain([attempt.route.last()]))
-        .collect_vec();
+    let met = attempts.flat_map(|attempt| attempt.route.steps()).map(|step| step.target).collect_vec();
     let merged = finding.culprits.iter().filter(|id| !met.contains(id));
     let results = tried.chain(merged.map(|id| ((1, ALSO_FAILS.into()), id.to_string())));
     let groups = results.sorted().dedup().chunk_by(|(result, _)| result.clone());
