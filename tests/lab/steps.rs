@@ -27,7 +27,7 @@ const WRONG_OPTIMISER: &str = r#"
 name = "acme-opt-1.0"
 takes = "spirv"
 gives = "spirv"
-command = ["sh", "-c", 'spirv-dis "$0" | sed s/OpIAdd/OpISub/ | spirv-as --target-env "spv$2" -o "$1" -', "{source}", "{output}", "{spirv}"]
+command = ["sh", "-c", 'spirv-dis "$0" | sed "s/OpIAdd /OpISub /" | spirv-as --target-env "spv$2" -o "$1" -', "{source}", "{output}", "{spirv}"]
 "#;
 
 struct Declared {
@@ -107,7 +107,9 @@ fn a_campaign_finds_the_fault_of_a_declared_step_and_blames_nobody_else() {
     let through_it: Vec<_> =
         findings.filter(|finding| finding["failure"]["route"].to_string().contains("acme")).collect();
     assert!(!through_it.is_empty());
-    assert!(through_it.iter().all(|finding| finding["culprits"] == Value::from(vec!["acme-opt-1.0"])));
+    for finding in through_it {
+        assert_eq!(finding["culprits"], Value::from(vec!["acme-opt-1.0"]), "{}", finding["signature"]);
+    }
 }
 
 #[test]

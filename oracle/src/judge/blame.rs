@@ -1,7 +1,7 @@
 //! Which step of a route is at fault. The rule is to hold the other steps fixed and exchange one.
 //!
 //! A step that refuses valid input, dies on it or makes invalid code is to blame itself. A wrong result
-//! could be any step's. It is laid on the step after the longest start of the route that is right on some
+//! could be any step's, and so could the crash of a kernel that the driver is shown to compile. It is laid on the step after the longest start of the route that is right on some
 //! other route.
 
 use itertools::Itertools;
@@ -10,8 +10,9 @@ use warpsmith_gen::case::Origin;
 use warpsmith_targets::spirv;
 
 pub use super::exchange::fan_out;
+use super::exchange::has_run;
 use super::judge_one;
-use crate::{Attempt, Judgement, Outcome, Stage, Step, TargetId, Verdict};
+use crate::{Attempt, Judgement, Outcome, Route, Step, TargetId, Verdict};
 
 /// The run of some compilers' code on one driver.
 struct Run<'a> {
@@ -24,8 +25,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn of(attempt: &Attempt) -> Option<Run<'_>> {
-        let ran = matches!(attempt.outcome, Outcome::Ran(_) | Outcome::TimedOut { stage: Stage::Run });
-        let driver = attempt.route.ending().filter(|_| ran)?.with_options(Vec::new());
+        let driver = attempt.route.ending().filter(|_| has_run(attempt))?.with_options(Vec::new());
         Some(Run { attempt, compilers: attempt.route.compilers()?.steps(), driver })
     }
 }
@@ -34,19 +34,22 @@ impl Run<'_> {
 /// There is none if every route fails and nothing shows a compiler to be wrong: the reference is then
 /// in doubt.
 pub(super) fn stage(case: &Case, verdict: Verdict, failed: &[&Attempt], all: &[Attempt]) -> Judgement {
+    let runs = || all.iter().filter_map(Run::of);
+    let is_wrong = |run: &Run| {
+        judge_one(case, run.attempt).blames() || failed.iter().any(|&it| std::ptr::eq(it, run.attempt))
+    };
     let evidence = Evidence {
         case,
-        right: all
-            .iter()
-            .filter_map(Run::of)
-            .filter(|run| judge_one(case, run.attempt) == Verdict::Agree)
-            .collect(),
-        wrong: failed.iter().copied().filter_map(Run::of).collect(),
+        right: runs().filter(|run| judge_one(case, run.attempt) == Verdict::Agree).collect(),
+        wrong: runs().filter(is_wrong).collect(),
     };
+    let compiles = |route: &Route| all.iter().any(|it| it.route == *route && it.outcome == Outcome::Accepted);
     let culprits = failed.iter().filter_map(|attempt| match Run::of(attempt) {
         _ if verdict == Verdict::AcceptsInvalid => Some(attempt.route.first().clone()),
-        Some(run) => evidence.culprit(&run),
-        None => Some(attempt.target.clone()),
+        Some(run) if !matches!(attempt.outcome, Outcome::Crashed { .. }) || compiles(&attempt.route) => {
+            evidence.culprit(&run)
+        }
+        _ => Some(attempt.target.clone()),
     });
     Judgement { verdict, culprits: culprits.collect() }
 }
@@ -116,7 +119,7 @@ mod tests {
 
     use super::*;
     use crate::judge::judge;
-    use crate::{Api, Route};
+    use crate::{Api, Stage};
 
     fn expecting_a_dot(origin: Origin) -> Case {
         let (ty, expect) = (ArgType::scalar(Scalar::U8), vec![Expected::Bits(b'.'.into())]);
@@ -172,7 +175,8 @@ mod tests {
         assert_eq!(blamed(Origin::User, "HH/HH"), "");
     }
 
-    /// Who is blamed given routes of one-letter targets, each followed by `.` if right or `W` if wrong.
+    /// Who is blamed given routes of one-letter targets, each followed by `.` if right, `W` if wrong, `C`
+    /// if it crashed as it ran, or `B` if it was only built.
     fn blamed_among(routes: &str) -> String {
         let step = |name: char| {
             let api = match name {
@@ -188,7 +192,12 @@ mod tests {
         };
         let attempt = |text: &str| {
             let (names, value) = text.split_at(text.len() - 1);
-            Attempt::new(Route::new(names.chars().map(step).collect()), Outcome::Ran(vec![value.into()]))
+            let outcome = match value {
+                "C" => Outcome::Crashed { stage: Stage::Run, cause: "SIGSEGV".into(), frames: Vec::new() },
+                "B" => Outcome::Accepted,
+                value => Outcome::Ran(vec![value.into()]),
+            };
+            Attempt::new(Route::new(names.chars().map(step).collect()), outcome)
         };
         judge(&expecting_a_dot(Origin::Generated), &routes.split(' ').map(attempt).collect_vec())
             .culprits
@@ -201,6 +210,10 @@ mod tests {
         for (routes, culprits) in [
             ("foxW foyW fx.", "o"),
             ("foxW fx.", "o"),
+            ("foxC foxB fx.", "o"),
+            ("foxC foxB foyW fx.", "o"),
+            ("foxC foxB foy. fx.", "x"),
+            ("foxC fx.", "x"),
             ("foxW foy. fx.", "x"),
             ("foxW fxW gox.", "f"),
             ("nacW nbc.", "a"),

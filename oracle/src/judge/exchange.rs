@@ -1,7 +1,7 @@
 //! Gathers the evidence for blame: the routes that differ from a failing one in a single step.
 
 use itertools::Itertools;
-use warpsmith_gen::Case;
+use warpsmith_gen::{Case, Launch};
 
 use super::judge_one;
 use crate::{Attempt, Error, Lab, Outcome, Route, Stage, Step, Verdict};
@@ -28,6 +28,12 @@ pub fn fan_out(lab: &Lab, case: &Case, failed: &Attempt) -> Result<Vec<Attempt>,
     let least_related = second_runs.min_by_key(|(other, _)| other.target.family() == driver.target.family());
     let second_driver = least_related.filter(|_| fails_everywhere).map(|(other, _)| other);
 
+    // Some drivers compile as they launch. If this one can compile the code, a step may have sent the
+    // kernel out of bounds.
+    if compilers.len() > 1 && matches!(failed.outcome, Outcome::Crashed { stage: Stage::Run, .. }) {
+        let launch = Launch { global: Vec::new(), groups: Vec::new(), ..case.launch.clone() };
+        attempts.push(lab.attempt(&taken, &Case { launch, ..case.clone() })?);
+    }
     for at in (0..compilers.len()).rev() {
         let before = attempts.len();
         for other in exchanges(lab, &compilers, at) {
@@ -51,8 +57,8 @@ pub fn fan_out(lab: &Lab, case: &Case, failed: &Attempt) -> Result<Vec<Attempt>,
     Ok(attempts)
 }
 
-fn has_run(attempt: &Attempt) -> bool {
-    matches!(attempt.outcome, Outcome::Ran(_) | Outcome::TimedOut { stage: Stage::Run })
+pub(super) fn has_run(attempt: &Attempt) -> bool {
+    matches!(attempt.outcome, Outcome::Ran(_)) || attempt.outcome.died_running()
 }
 
 /// Code that is under suspicion is not known to stay in bounds, so it goes to no other GPU.
