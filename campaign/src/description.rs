@@ -40,6 +40,8 @@ pub struct Description {
     /// Keeps each profile's share of the time as it starts.
     pub no_adapt: bool,
     pub fail_on_new: bool,
+    /// Nobody else needs this machine's GPUs: after a loss the campaign goes on, and reduces the kernel.
+    pub own_gpu: bool,
     /// With a database: how long a worker may be silent before its jobs go to others.
     #[serde(with = "humantime_serde")]
     pub lease: Option<Duration>,

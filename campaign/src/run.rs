@@ -92,6 +92,9 @@ impl<'a> Run<'a> {
         open_queue: impl FnOnce(&str) -> Result<Q, Error>,
     ) -> Result<Vec<Listed>, Error> {
         let Run { dir, description, slots, observer, ref options, ref corpus, .. } = *self;
+        if let Some(lab) = lab.as_ref().filter(|_| description.own_gpu) {
+            lab.own_gpus();
+        }
         let _lock = Lock::take(dir)?;
         folder::check_room(dir)?;
         let store = Store::open_or_create(dir)?;

@@ -49,6 +49,21 @@ pub(crate) struct Claim {
     pub share: f64,
 }
 
+/// Targets of one kin are the same compiler: for other chips, or under other names.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Kin {
+    name: String,
+    role: Role,
+    is_superseded: bool,
+}
+
+impl Kin {
+    pub fn of(target: &TargetInfo, among: &[&TargetInfo]) -> Kin {
+        let name = if target.hardware { target.id.as_str() } else { target.id.lineage() };
+        Kin { name: name.into(), role: Role::of(target), is_superseded: is_superseded(target, among.iter().copied()) }
+    }
+}
+
 impl Role {
     pub fn of(target: &TargetInfo) -> Role {
         let takes = target.api.takes();
@@ -129,20 +144,16 @@ impl Tuning {
 
     /// One for each of the targets.
     pub fn claims(&self, targets: &[&TargetInfo]) -> Vec<Claim> {
-        let group = |target: &&TargetInfo| {
-            (target.id.lineage().to_owned(), Role::of(target), is_superseded(target, targets.iter().copied()))
-        };
-        let groups = targets.iter().map(group).collect_vec();
-        let sizes = groups.iter().counts();
-        let claim = |(target, group @ (_, role, is_superseded)): (&&TargetInfo, &(String, Role, bool))| {
-            let worth = role.worth() * if *is_superseded { SUPERSEDED } else { 1.0 };
+        let kins = targets.iter().map(|target| Kin::of(target, targets)).collect_vec();
+        let sizes = kins.iter().counts();
+        let claim = |(target, kin): (&&TargetInfo, &Kin)| {
+            let worth = kin.role.worth() * if kin.is_superseded { SUPERSEDED } else { 1.0 };
             match longest_prefix(&self.share, target).map(|share| f64::from(share.get()) / FULL_SHARE) {
                 Some(share) => Claim { worth: share, share },
-                None if target.hardware => Claim { worth, share: worth },
-                None => Claim { worth, share: worth / sizes[group] as f64 },
+                None => Claim { worth, share: worth / sizes[kin] as f64 },
             }
         };
-        targets.iter().zip(&groups).map(claim).collect()
+        targets.iter().zip(&kins).map(claim).collect()
     }
 }
 

@@ -46,6 +46,9 @@ pub struct Args {
     /// Keeps each profile's share fixed. With --cases, every run then does the same cases
     #[arg(long)]
     no_adapt: bool,
+    /// Says that nobody else needs the GPUs here: goes on after a kernel loses one, and reduces that kernel
+    #[arg(long)]
+    own_gpu: bool,
     /// A TOML file with these flags as its keys. A flag overrides it
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -94,6 +97,7 @@ impl Args {
         file.fuzz_corpus = self.fuzz_corpus.clone().or(file.fuzz_corpus);
         file.baseline = self.baseline.clone().or(file.baseline);
         file.fail_on_new |= self.fail_on_new;
+        file.own_gpu |= self.own_gpu;
         file.no_adapt |= self.no_adapt;
         if !self.lab.targets.is_empty() {
             file.targets.clone_from(&self.lab.targets);

@@ -23,6 +23,16 @@ pub fn peak_memory() -> u64 {
     of(UsageWho::RUSAGE_SELF).max_rss().unsigned_abs() << 10
 }
 
+/// Gives the system back the memory that is free. glibc keeps what a thread once needed, so a process
+/// that runs for hours would grow with each larger case.
+pub fn release_free_memory() {
+    // SAFETY: it has no precondition, and takes the allocator's own locks.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        nix::libc::malloc_trim(0);
+    }
+}
+
 fn cpu(who: UsageWho) -> Duration {
     let usage = of(who);
     Duration::from_micros((usage.user_time() + usage.system_time()).num_microseconds().unsigned_abs())

@@ -2,6 +2,7 @@
 
 mod browser;
 mod campaign;
+mod campaign_losses;
 mod campaign_repros;
 mod campaign_sweep;
 mod check;

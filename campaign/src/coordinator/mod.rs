@@ -223,6 +223,7 @@ impl<'a> Coordinator<'a> {
         let start = Instant::now();
         summary::write(self.dir, self.store, &self.records)?;
         overview::write(self.dir, self.store, &self.records, state)?;
+        clock::release_free_memory();
         self.next_pages = start + WRITE_PAGES_EVERY.max(start.elapsed() * CHORE_RATIO);
         Ok(())
     }

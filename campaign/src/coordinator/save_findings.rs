@@ -93,6 +93,10 @@ impl Knowledge for Known<'_> {
                 && !entry.tried_on.contains(&target.info.id)
             {
                 let Finding { signature, case, failure, .. } = self.store.finding(&entry.id)?;
+                // A kernel that took one device down might take the next, and teach nothing that is worth that.
+                if target.info.hardware && (failure.outcome.died_running() || signature.verdict == Verdict::Hang) {
+                    continue;
+                }
                 return Ok(Some(CrossCheck { signature, case, route: failure.route }));
             }
         }

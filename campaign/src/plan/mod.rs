@@ -20,14 +20,14 @@ use crate::corpus::Corpus;
 use crate::job::{Batch, CrossCheck, Job, JobId, Source, TargetKey, Work};
 use crate::queue::RunnerStatus;
 use crate::tally::Tally;
-use crate::tuning::profile_weight;
+use crate::tuning::{Role, profile_weight};
 use crate::{Description, Error};
 
 /// Cases in a job whose cost is unknown, or must not matter.
 const SMALL_JOB: u64 = 2;
 const LARGEST_JOB: u64 = 1000;
 /// The weight of the sweep's first part, where all random profiles together have 1. It leaves large
-/// programs some time however short the campaign is. Most of what it finds are wrong values.
+/// programs some time however short the campaign is. Most of what it finds are an optimiser's wrong values.
 const SWEEP_THAT_RUNS: f64 = 1.5;
 const SWEEP_THAT_COMPILES: f64 = 0.5;
 
@@ -250,7 +250,7 @@ impl<'a> Planner<'a> {
             target.sweep.as_ref().filter(|it| may_sweep && it.has_more() && wanted(&Profile::Sweep))
         {
             let others = weights.iter().map(|(_, weight)| weight).sum::<f64>().max(1.0);
-            let weight = match (sweep.is_in_first_part(), sweep.offer.runs) {
+            let weight = match (sweep.is_in_first_part(), sweep.offer.runs && Role::of(&target.info) != Role::FrontEnd) {
                 (true, true) => SWEEP_THAT_RUNS * others,
                 (true, false) => SWEEP_THAT_COMPILES * others,
                 (false, _) => profile_weight(&target.info, Profile::Sweep),

@@ -106,8 +106,8 @@ impl Runner<'_> {
         done: &mut Done,
     ) -> Result<(), Error> {
         if self.lost_a_device(&attempt) {
-            let reason = format!("it was lost on this kernel, which is not run again: {:?}", attempt.outcome);
-            self.suspect(attempt.route, Some(made.case), reason, &mut done.tally)?;
+            self.report_losses()?;
+            self.reduce_loss(made, &attempt, done)?;
         } else if verdict.blames() && !failed_to_start(&attempt) {
             self.note_failure(made, attempt, verdict, fixed, done);
         } else if verdict == Verdict::Undefined {
@@ -123,7 +123,6 @@ impl Runner<'_> {
 
     /// Rests a target that keeps dying.
     fn note_health(&self, local: &LocalTarget, outcome: &Outcome) -> Result<(), Error> {
-        self.follow_lost_device(local)?;
         let rest = lock(&local.health).note(outcome, Instant::now());
         self.report_rest(local, rest)
     }

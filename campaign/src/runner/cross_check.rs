@@ -19,10 +19,6 @@ impl Runner<'_> {
         done: &mut Done,
     ) -> Result<(), Error> {
         let CrossCheck { signature, case, .. } = check;
-        // A kernel that hung one device would hang the next, and teach nothing that is worth that.
-        if local.info.hardware && signature.verdict == Verdict::Hang {
-            return Ok(());
-        }
         let Some(route) = self.route_for(local, check) else { return Ok(()) };
         let mut attempt = self.lab.attempt(&route, case)?;
         if judge_one(case, &attempt).blames() && !self.lost_a_device(&attempt) {

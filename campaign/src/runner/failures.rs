@@ -3,16 +3,17 @@
 
 use std::time::Instant;
 
-use warpsmith_gen::Case;
+use warpsmith_gen::{Case, Profile};
 use warpsmith_oracle::judge::judge_one;
 use warpsmith_oracle::triage::{Failure, Triaged, triage};
-use warpsmith_oracle::{Attempt, Error as LabError, Outcome, Route, Verdict, clock, diagnostic};
+use warpsmith_oracle::{Attempt, Error as LabError, Finding, Outcome, Route, Verdict, clock, diagnostic};
 
 use super::batch::{OVERRUN, cpu};
 use super::cases::{self, Made};
 use super::{Done, LocalTarget, Runner};
 use crate::Error;
 use crate::failure::{StoredFailure, TriagedFailure, Waiting};
+use crate::job::TargetKey;
 use crate::queue::{KeptCase, Report, WhyKept};
 use crate::tally::{Mutants, Tally};
 use crate::threads::{catch_panic, lock};
@@ -105,27 +106,36 @@ impl Runner<'_> {
         };
         let known = self.known_faults();
         let results = triage(self.lab, Failure { case: case.clone(), program, attempt, verdict }, &known)?;
-        let (mut new_faults, tally) = (0, &mut done.tally);
+        let mut new_faults = 0;
         for result in results {
             match result {
                 Triaged::Found(finding) => {
-                    // A driver that could not write its temporary files is not at fault.
-                    self.check_room()?;
                     new_faults += u32::from(known.iter().all(|fault| fault.signature != finding.signature));
-                    *tally.hits.entry(finding.id()).or_default() += 1;
-                    lock(&self.known).add_own(finding.as_ref().into());
-                    let (target, profile) = (local.key.clone(), stored.config.profile);
-                    self.queue.post(Report::Found { target, profile, finding })?;
+                    self.post_finding(local.key.clone(), stored.config.profile, finding, done)?;
                 }
-                Triaged::Duplicate(id) => *tally.hits.entry(id).or_default() += 1,
-                Triaged::Unconfirmed => tally.failures.unconfirmed += 1,
-                Triaged::Suspect(reason) => self.suspect(route.clone(), Some(case.clone()), reason, tally)?,
+                Triaged::Duplicate(id) => *done.tally.hits.entry(id).or_default() += 1,
+                Triaged::Unconfirmed => done.tally.failures.unconfirmed += 1,
+                Triaged::Suspect(reason) => self.suspect(route.clone(), Some(case.clone()), reason, &mut done.tally)?,
             }
         }
-        if verdict.blames() && !tally.hits.is_empty() {
-            tally.count_mutant(&case, Mutants { confirmed: 1, ..Mutants::default() });
+        if verdict.blames() && !done.tally.hits.is_empty() {
+            done.tally.count_mutant(&case, Mutants { confirmed: 1, ..Mutants::default() });
         }
         Ok(new_faults)
+    }
+
+    pub(super) fn post_finding(
+        &self,
+        target: TargetKey,
+        profile: Option<Profile>,
+        finding: Box<Finding>,
+        done: &mut Done,
+    ) -> Result<(), Error> {
+        // A driver that could not write its temporary files is not at fault.
+        self.check_room()?;
+        *done.tally.hits.entry(finding.id()).or_default() += 1;
+        lock(&self.known).add_own(finding.as_ref().into());
+        self.queue.post(Report::Found { target, profile, finding })
     }
 
     fn fail_again(
@@ -137,6 +147,7 @@ impl Runner<'_> {
         for _ in 0..if before == Verdict::Hang { 1 } else { TRIES } {
             let attempt = self.lab.attempt(route, case)?;
             match judge_one(case, &attempt) {
+                _ if self.lost_a_device(&attempt) => break,
                 verdict if verdict.blames() => return Ok(Some((attempt, verdict))),
                 Verdict::Rejected if before == Verdict::Portability => return Ok(Some((attempt, before))),
                 _ => {}

@@ -11,6 +11,8 @@ const DEATHS_ON_TRIAL: u32 = 2;
 const FIRST_REST: Duration = Duration::from_secs(10);
 /// Each rest in a row is twice as long as the last, this many times over.
 const DOUBLINGS: u32 = 6;
+/// Two readings of one rest's end are closer than this.
+const SAME_REST: Duration = Duration::from_secs(2);
 const TRIES_OF_ONE_PIECE: u32 = 3;
 const PIECES_REMEMBERED: usize = 256;
 
@@ -20,6 +22,7 @@ pub(super) struct Health {
     /// Rests since the last case that ended well.
     rests: u32,
     rest: Option<(Instant, Rest)>,
+    device_rests_until: Option<Instant>,
     /// Whether the last rest is for a failure of the lab to use the target at all.
     is_broken: bool,
     /// How often each piece of work has ended in such a failure.
@@ -80,13 +83,10 @@ impl Health {
         *count >= TRIES_OF_ONE_PIECE
     }
 
-    /// Notes that the lab is resting the target's GPU, whichever case or reduction lost it.
-    pub fn note_lost(&mut self, length: Duration, now: Instant) -> Option<Rest> {
-        (!self.is_resting(now)).then(|| {
-            let rest = Rest { reason: "a device of its driver was lost twice".into(), length };
-            self.rest = Some((now + length, rest.clone()));
-            rest
-        })
+    /// Notes that the lab is resting the target's GPU, and says whether that rest is news.
+    pub fn note_device_rest(&mut self, left: Duration, now: Instant) -> bool {
+        let earlier = self.device_rests_until.replace(now + left);
+        earlier.is_none_or(|until| now + left > until + SAME_REST)
     }
 
     fn rest(&mut self, reason: String, now: Instant) -> Rest {
@@ -134,10 +134,10 @@ mod tests {
     }
 
     #[test]
-    fn the_rest_of_a_lost_gpu_is_reported_once() {
+    fn the_rest_of_a_lost_gpu_is_reported_once_and_its_target_stays_ready() {
         let (mut health, now, length) = (Health::default(), Instant::now(), Duration::from_secs(600));
-        assert_eq!(health.note_lost(length, now).unwrap().length, length);
-        assert!(health.note_lost(length / 2, now + length / 2).is_none());
-        assert!(health.is_resting(now + length / 2) && !health.is_resting(now + length));
+        assert!(health.note_device_rest(length, now));
+        assert!(!health.note_device_rest(length / 2, now + length / 2) && !health.is_resting(now));
+        assert!(health.note_device_rest(length, now + length));
     }
 }

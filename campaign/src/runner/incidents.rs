@@ -46,22 +46,29 @@ impl Runner<'_> {
     }
 
     pub(super) fn is_device_resting(&self, local: &LocalTarget) -> bool {
-        local.info.hardware && self.lab.rest_left(&local.info.id).is_some()
+        local.device.as_ref().is_some_and(|device| self.lab.rest_left(device).is_some())
     }
 
     /// What a resting CPU driver died of is worth knowing, but a resting GPU is left alone.
     pub(super) fn may_triage(&self, local: &LocalTarget) -> bool {
-        match local.info.hardware {
+        match local.device.is_some() {
             true => local.is_ready() && !self.is_device_resting(local),
             false => !lock(&local.health).is_broken(Instant::now()),
         }
     }
 
-    /// While the lab rests a GPU, its cases would all end as unsupported.
+    /// Reports that the lab has begun to rest a GPU. Its target goes on compiling.
     pub(super) fn follow_lost_device(&self, local: &LocalTarget) -> Result<(), Error> {
         let left = self.lab.rest_left(&local.info.id);
-        let rest = left.and_then(|left| lock(&local.health).note_lost(left, Instant::now()));
-        self.report_rest(local, rest)
+        let Some(length) = left.filter(|&left| lock(&local.health).note_device_rest(left, Instant::now())) else {
+            return Ok(());
+        };
+        let reason = match self.lab.owns_gpus() {
+            true => "its device fails its probe after a loss; kernels are only compiled meanwhile",
+            false => "its device was lost twice; kernels are only compiled meanwhile, unless you give --own-gpu",
+        };
+        let length = Duration::from_secs_f64(length.as_secs_f64().ceil());
+        self.report_incident(local, IncidentKind::Rest, length, reason.into())
     }
 
     pub(super) fn report_rest(&self, local: &LocalTarget, rest: Option<Rest>) -> Result<(), Error> {

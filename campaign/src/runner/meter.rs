@@ -1,10 +1,12 @@
 //! Measures a runner's CPU time, and how much of it went on cases and on triage.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use warpsmith_oracle::clock;
 
 use crate::tally::Usage;
+
+const RELEASE_EVERY: Duration = Duration::from_secs(2);
 
 pub(super) struct Meter {
     /// The process's CPU time before this runner.
@@ -12,13 +14,21 @@ pub(super) struct Meter {
     pub cases: Duration,
     pub lab_in_triage: Duration,
     reported: Usage,
+    last_release: Instant,
 }
 
 impl Meter {
     /// `driver_cpu` is what finding the drivers has cost, which is no reduction.
     pub fn new(driver_cpu: Duration) -> Meter {
         let (before, reported) = (clock::process_cpu(), Usage::default());
-        Meter { before, cases: driver_cpu, lab_in_triage: Duration::ZERO, reported }
+        Meter { before, cases: driver_cpu, lab_in_triage: Duration::ZERO, reported, last_release: Instant::now() }
+    }
+
+    pub fn release_memory_if_due(&mut self) {
+        if self.last_release.elapsed() > RELEASE_EVERY {
+            clock::release_free_memory();
+            self.last_release = Instant::now();
+        }
     }
 
     fn read(&self, drivers: Duration) -> Usage {

@@ -10,6 +10,7 @@ mod health;
 mod incidents;
 mod known;
 mod local_target;
+mod losses;
 mod meter;
 mod routes;
 mod scheduler;
@@ -61,7 +62,11 @@ pub(crate) fn serve(mut lab: Lab, setup: &Setup) -> Result<(), Error> {
         if !matches!(outcome, Err(Error::Lab(LabError::DriverChanged(_)))) {
             return outcome.and(setup.queue.leave());
         }
+        let owned_gpus = lab.owns_gpus();
         lab = Lab::open(setup.options.clone())?;
+        if owned_gpus {
+            lab.own_gpus();
+        }
     }
 }
 
@@ -80,6 +85,8 @@ struct Runner<'a> {
     scheduler: Mutex<Scheduler>,
     meter: Mutex<Meter>,
     known: Mutex<Known>,
+    /// When a kernel that lost a device may next be reduced. It is held during a reduction.
+    next_loss_reduction: Mutex<Instant>,
     spares: Mutex<Spares>,
 }
 
@@ -116,6 +123,7 @@ impl<'a> Runner<'a> {
             scheduler: Mutex::new(Scheduler::new(setup.slots, shares)),
             meter: Mutex::new(Meter::new(lab.driver_cpu())),
             known: Mutex::default(),
+            next_loss_reduction: Mutex::new(Instant::now()),
             spares: Mutex::default(),
             locals,
         })
@@ -171,6 +179,7 @@ impl<'a> Runner<'a> {
         if self.queue.heartbeat(status)? == Phase::Over {
             self.stop.store(true, Ordering::Relaxed);
         }
+        lock(&self.meter).release_memory_if_due();
         self.wait(self.queue.pace().heartbeat);
         Ok(())
     }
@@ -202,6 +211,7 @@ impl<'a> Runner<'a> {
             Work::CrossCheck(check) => self.cross_check(local, check, &mut done),
             Work::Triage(failures) => self.triage_all(local, failures, &mut done),
         });
+        let outcome = outcome.and(self.report_losses());
         if is_charged {
             lock(&self.scheduler).end(target, start, Instant::now());
         }

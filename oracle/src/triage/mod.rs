@@ -7,6 +7,7 @@ mod cause;
 mod failure;
 mod former;
 mod inquiry;
+pub mod loss;
 mod outline;
 mod probe;
 mod repair;

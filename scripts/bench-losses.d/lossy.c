@@ -1,0 +1,60 @@
+// Makes a real OpenCL driver lose its context as a GPU's does. Link it against the driver's library,
+// and declare the result as an `icd` with `hardware = true`.
+//
+//   LOSE_ON=WORD                a launch fails if the kernel's source holds the word
+//   LOSE_EVERY=N LOSE_CLOCK=F   the first launch in each N seconds fails; the file F keeps the time
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static cl_icd_dispatch real;
+
+static int holds_the_word(cl_kernel kernel) {
+    const char *word = getenv("LOSE_ON");
+    cl_program program;
+    size_t size;
+    if (!word || real.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof program, &program, NULL) ||
+        real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size))
+        return 0;
+    char *source = calloc(size + 1, 1);
+    real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL);
+    int holds = strstr(source, word) != NULL;
+    free(source);
+    return holds;
+}
+
+static int is_due(void) {
+    const char *period = getenv("LOSE_EVERY"), *clock = getenv("LOSE_CLOCK");
+    struct stat last;
+    if (!period || !clock || stat(clock, &last) || time(NULL) - last.st_mtime < atol(period))
+        return 0;
+    return utimensat(AT_FDCWD, clock, NULL, 0) == 0;
+}
+
+static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+                     const size_t *global, const size_t *local, cl_uint count, const cl_event *after,
+                     cl_event *event) {
+    if (holds_the_word(kernel) || is_due())
+        abort();
+    return real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, after, event);
+}
+
+// Every object of a driver begins with a pointer to the same table of its functions.
+__attribute__((constructor)) static void intercept(void) {
+    clIcdGetPlatformIDsKHR_fn platforms = clGetExtensionFunctionAddress("clIcdGetPlatformIDsKHR");
+    cl_platform_id platform;
+    if (platforms(1, &platform, NULL))
+        abort();
+    cl_icd_dispatch *table = *(cl_icd_dispatch **)platform;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), entry = (size_t)&table->clEnqueueNDRangeKernel;
+    memcpy(&real, table, (size_t)&table->clEnqueueTask - (size_t)table);
+    if (mprotect((void *)(entry / page * page), page, PROT_READ | PROT_WRITE))
+        abort();
+    table->clEnqueueNDRangeKernel = launch;
+}
