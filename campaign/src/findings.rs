@@ -1,14 +1,14 @@
 //! A campaign's findings as users list them, mark them and carry them to the next campaign. All of
 //! it works while the campaign runs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use warpsmith_oracle::{FindingId, TargetId, Verdict};
 
 use crate::mark::{Mark, Marked};
-use crate::store::{Baseline, Entry, Records, Store};
+use crate::store::{Entry, Records, Store};
 use crate::{Error, folder};
 
 /// One row of `warpsmith findings`.
@@ -64,19 +64,6 @@ pub(crate) fn list(store: &Store, records: &Records, entries: &[Entry]) -> Resul
         }
     });
     Ok(listed.collect())
-}
-
-/// What a later campaign takes from the one in `dir`. The marks include those that it inherited,
-/// so a fault that hides for a night keeps its mark.
-pub(crate) fn read_baseline(dir: &Path) -> Result<(Baseline, BTreeMap<FindingId, Marked>), Error> {
-    let store = Store::read(dir)?;
-    let Records { targets, findings, .. } = store.load()?;
-    let baseline = Baseline {
-        name: folder::name(dir),
-        targets: targets.into_values().map(|target| TargetId::new(target.name)).collect(),
-        titles: findings.into_iter().map(|entry| (entry.id, entry.title)).collect(),
-    };
-    Ok((baseline, store.marks()?))
 }
 
 impl Listed {

@@ -8,6 +8,7 @@
 #![cfg_attr(not(feature = "fleet"), allow(dead_code, unused_imports))]
 
 mod backlog;
+mod baseline;
 mod coordinator;
 mod corpus;
 mod description;

@@ -1,23 +1,22 @@
 //! Starts a campaign, or resumes the one in its folder, and sees it to its end.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::{panic, thread};
 
-use warpsmith_oracle::{Error as LabError, FindingId, Lab, LabOptions};
+use warpsmith_oracle::{Error as LabError, Lab, LabOptions};
 
+use crate::baseline::Inheritance;
 use crate::coordinator::Coordinator;
 use crate::corpus::Corpus;
 #[cfg(feature = "fleet")]
 use crate::fleet::{Database, Manifest};
 use crate::folder::{self, Lock};
 use crate::machine::{random, slots};
-use crate::mark::Marked;
 use crate::plan::{PlanSettings, Planner};
 use crate::queue::{LocalQueue, Queue};
 use crate::runner::{self, LocalTarget, Setup};
-use crate::store::{Baseline, Records, Store};
+use crate::store::{Records, Store};
 use crate::threads::{SetOnDrop, wait_unless};
 use crate::{Description, Error, Listed, Observer, findings};
 
@@ -66,7 +65,7 @@ struct Run<'a> {
     slots: usize,
     observer: Observer<'a>,
     corpus: Corpus,
-    baseline: Option<(Baseline, BTreeMap<FindingId, Marked>)>,
+    baseline: Option<Inheritance>,
 }
 
 impl<'a> Run<'a> {
@@ -81,7 +80,7 @@ impl<'a> Run<'a> {
             Store::open(dir)?;
         }
         let options = LabOptions { targets: description.targets.clone(), ..options };
-        let baseline = description.baseline.as_deref().map(findings::read_baseline).transpose()?;
+        let baseline = description.baseline.as_deref().map(Inheritance::read).transpose()?;
         Ok(Run { dir, description, options, slots, observer, corpus: Corpus::read(description)?, baseline })
     }
 
@@ -100,8 +99,8 @@ impl<'a> Run<'a> {
         let store = Store::open_or_create(dir)?;
         let records = reopen(&store, description, corpus)?;
         store.save(&records, records.targets.keys())?;
-        if let Some((baseline, marks)) = &self.baseline {
-            store.set_baseline(baseline, marks)?;
+        if let Some(baseline) = &self.baseline {
+            baseline.pass_to(&store, &records)?;
         }
         let queue = &open_queue(&records.totals.identity)?;
         let (seed, fuzz_inputs) = (records.totals.seed, corpus.inputs.len() as u64);

@@ -60,7 +60,11 @@ pub(crate) struct Kin {
 impl Kin {
     pub fn of(target: &TargetInfo, among: &[&TargetInfo]) -> Kin {
         let name = if target.hardware { target.id.as_str() } else { target.id.lineage() };
-        Kin { name: name.into(), role: Role::of(target), is_superseded: is_superseded(target, among.iter().copied()) }
+        Kin {
+            name: name.into(),
+            role: Role::of(target),
+            is_superseded: is_superseded(target, among.iter().copied()),
+        }
     }
 }
 

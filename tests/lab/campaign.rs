@@ -119,6 +119,26 @@ fn a_campaign_finds_real_faults_and_the_next_one_knows_them() {
 }
 
 #[test]
+fn a_flood_of_one_crash_is_one_finding_and_is_counted_on_arrival() {
+    let folder = tempdir().unwrap();
+    let out = folder.path().join("out");
+    let frail = r#"command = ['sh', '-c', 'grep -q for "$0" && kill -SEGV $$; echo "k.cl:1:1: warning: hm"', '{source}']"#;
+    let file = declare_only(folder.path(), &format!("[[target]]\nname = 'frail'\n{frail}\n"));
+    let run = |cases: &str| {
+        succeed(
+            campaign(&out, "--profile mutants --seed 1 --jobs 1 --targets-file")
+                .arg(&file)
+                .args(["--cases", cases]),
+        );
+        let failures = &summary(&out)["failures"];
+        ["seen", "matched", "triaged", "untriaged"].map(|key| failures[key].as_u64().unwrap())
+    };
+    let (early, [seen, matched, triaged, untriaged]) = (run("8"), run("40"));
+    assert!(matched > early[1] && matched + triaged == seen && untriaged == 0, "{early:?} {seen} {matched}");
+    assert_eq!(findings(&out).iter().filter(|finding| finding["verdict"] == "crash").count(), 1);
+}
+
+#[test]
 fn both_languages_and_every_profile_are_mixed_and_the_same_folder_resumes() {
     let out = tempdir().unwrap();
     let flags = "--targets ocloc,radv-22,shaderc --seed 1";

@@ -19,19 +19,30 @@ fn declare(folder: &Path, name: &str, word: &str) -> PathBuf {
     let flags = ["-shared", "-fPIC", "-Wl,--no-as-needed", &real, "-o"];
     let rpath = format!("-Wl,-rpath,{}", Path::new(&real).parent().unwrap().display());
     succeed(Command::new("cc").arg(source).arg(rpath).args(flags).arg(&lossy));
-    let gpu = format!("name = '{name}'\nicd = '{}'\nhardware = true\nenv.LOSE_ON = '{word}'", lossy.display());
-    fs::write(folder.join("night.toml"), "profile = 'integer'\nseed = 1\njobs = 1\ntuning.bodies.'' = 1").unwrap();
+    let gpu =
+        format!("name = '{name}'\nicd = '{}'\nhardware = true\nenv.LOSE_ON = '{word}'", lossy.display());
+    fs::write(folder.join("night.toml"), "profile = 'integer'\nseed = 1\njobs = 1\ntuning.bodies.'' = 1")
+        .unwrap();
     declare_only(folder, &format!("[[target]]\n{gpu}\n[[target]]\nname = 'oclgrind-1'\nicd = '{real}'\n"))
 }
 
 fn night(folder: &Path, name: &str, word: &str, flags: &str) -> Command {
     let mut command = campaign(&folder.join("out"), flags);
-    command.arg("--targets-file").arg(declare(folder, name, word)).arg("--config").arg(folder.join("night.toml"));
+    command
+        .arg("--targets-file")
+        .arg(declare(folder, name, word))
+        .arg("--config")
+        .arg(folder.join("night.toml"));
     command
 }
 
 fn incidents<'a>(figures: &'a Value, kind: &str) -> Vec<&'a Value> {
-    figures["incidents"].as_array().into_iter().flatten().filter(|incident| incident["kind"] == kind).collect()
+    figures["incidents"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|incident| incident["kind"] == kind)
+        .collect()
 }
 
 #[test]
@@ -50,7 +61,10 @@ fn a_shared_gpu_rests_after_two_losses_keeps_both_kernels_and_goes_on_compiling(
     let figures = summary(&out);
     assert!(at_work(&figures) < figures["targets"]["oclgrind-1"]["at_work"].as_f64());
     let (losses, rests) = (incidents(&figures, "loss"), incidents(&figures, "rest"));
-    assert!(losses.len() == 2 && rests.len() == 1 && rests[0]["length"].as_f64() > Some(500.0), "{losses:?} {rests:?}");
+    assert!(
+        losses.len() == 2 && rests.len() == 1 && rests[0]["length"].as_f64() > Some(500.0),
+        "{losses:?} {rests:?}"
+    );
     assert_ne!(losses[0]["kernel"], losses[1]["kernel"]);
     for loss in losses {
         let [kernel, report] = ["kernel", "report"].map(|key| out.join(loss[key].as_str().unwrap()));
@@ -74,9 +88,14 @@ fn its_own_gpu_is_not_rested_and_the_kernel_that_loses_it_is_reduced() {
     running.signal("TERM");
     assert_eq!(running.exit_code(), Some(0));
     let figures = summary(&out);
-    let read = |path: &Value, name| fs::read_to_string(out.join(path.as_str().unwrap()).with_file_name(name)).unwrap();
+    let read = |path: &Value, name| {
+        fs::read_to_string(out.join(path.as_str().unwrap()).with_file_name(name)).unwrap()
+    };
     let reduced = fs::read_to_string(out.join(finding["dir"].as_str().unwrap()).join("kernel.cl")).unwrap();
     let whole = read(&incidents(&figures, "loss")[0]["kernel"], "kernel.cl");
-    assert!(reduced.contains(" ^ ") && reduced.len() < whole.len() && reduced.lines().count() < 12, "{reduced}");
+    assert!(
+        reduced.contains(" ^ ") && reduced.len() < whole.len() && reduced.lines().count() < 12,
+        "{reduced}"
+    );
     assert!(incidents(&figures, "rest").is_empty());
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use serde_json::Value;
 use tempfile::tempdir;
 
 use crate::campaign::{campaign, findings, lenient, succeed, summary};
@@ -67,7 +68,9 @@ fn a_translator_has_cases_of_its_own_and_its_wrong_values_are_laid_on_it() {
     succeed(campaign(&out, flags).arg(file));
     let translator = &summary(&out)["targets"]["acme-opt-1.0"];
     assert!(translator["cases"] == 1 && translator["outputs_checked"].as_u64() > Some(0), "{translator}");
-    assert!(translator["failures"]["seen"].as_u64() > Some(0));
+    let is_blamed =
+        |finding: &Value| finding["culprits"][0] == "acme-opt-1.0" && finding["verdict"] == "wrong-value";
+    assert!(findings(&out).iter().any(is_blamed), "{:#?}", findings(&out));
 }
 
 #[test]

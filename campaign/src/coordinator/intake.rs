@@ -147,6 +147,6 @@ impl Coordinator<'_> {
             listed.into_iter().for_each(|finding| (self.observer)(Event::Found(finding)));
         }
         self.planner.note_findings_changed();
-        self.queue.publish(vec![entry.fault.clone()])
+        self.queue.publish(entry.faults().collect())
     }
 }

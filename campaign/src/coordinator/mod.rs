@@ -21,7 +21,7 @@ use crate::plan::Planner;
 use crate::progress::{Event, Observer, Progress};
 use crate::queue::{Queue, RunnerStatus};
 use crate::repro_folders::{self, Check};
-use crate::store::{Records, Store};
+use crate::store::{Entry, Records, Store};
 use crate::tuning::Claim;
 use crate::{Error, folder, overview, summary};
 
@@ -101,7 +101,7 @@ impl<'a> Coordinator<'a> {
     pub fn resume(&mut self) -> Result<(), Error> {
         self.weigh_targets();
         self.restore_repro_folders(Check::Contents)?;
-        self.queue.publish(self.records.findings.iter().map(|entry| entry.fault.clone()).collect())?;
+        self.queue.publish(self.records.findings.iter().flat_map(Entry::faults).collect())?;
         for (key, target) in &mut self.records.targets {
             let triage_only = self.planner.description.triage_only;
             let withdrawn = target.withdraw(|work| triage_only && work.cases() > 0);

@@ -1,14 +1,14 @@
-//! The findings' part of the records. A finding is saved the moment that it arrives, under the id
-//! of its signature, so two runners that reduce one fault at once make one finding.
+//! The findings' part of the records. A finding is saved the moment that it arrives, or joins the one
+//! that has its fault, so two runners that reduce one fault at once make one finding.
 
 use warpsmith_oracle::triage::KnownFault;
 use warpsmith_oracle::{Finding, FindingId, TargetInfo, Verdict};
 
-use crate::Error;
 use crate::job::CrossCheck;
 use crate::plan::{Knowledge, TargetState};
 use crate::queue::Checked;
 use crate::store::{Entry, Records, Store};
+use crate::{Error, baseline};
 
 /// What a report did to the findings, with the place of the one that it touched.
 #[derive(Debug, PartialEq)]
@@ -19,13 +19,18 @@ pub(super) enum Change {
 }
 
 pub(super) fn add(store: &Store, records: &mut Records, finding: Finding) -> Result<Change, Error> {
-    let id = finding.id();
-    if !records.findings.iter().any(|entry| entry.id == id) {
+    let Some(at) = same_fault(store, &records.findings, &finding)? else {
         let entry = Entry::new(&finding, records.now());
-        store.put_finding(&entry, &finding)?;
+        store.in_one_step(|| {
+            store.put_finding(&entry, &finding)?;
+            baseline::recognise(store, &finding)
+        })?;
         records.findings.push(entry);
         return Ok(Change::Added(records.findings.len() - 1));
-    }
+    };
+    let entry = &mut records.findings[at];
+    let (id, is_new_alias) = (entry.id.clone(), entry.faults().all(|it| it.signature != finding.signature));
+    entry.aliases.extend(is_new_alias.then(|| KnownFault::from(&finding)));
     amend(store, records, &id, |known| {
         add_targets(
             known,
@@ -34,8 +39,25 @@ pub(super) fn add(store: &Store, records: &mut Records, finding: Finding) -> Res
         let before = known.culprits.len() + known.avoid.len();
         known.culprits.extend(finding.culprits);
         known.avoid.extend(finding.avoid);
-        known.culprits.len() + known.avoid.len() > before
+        is_new_alias || known.culprits.len() + known.avoid.len() > before
     })
+}
+
+/// The place of the finding that has this fault already. It keeps its id.
+fn same_fault(store: &Store, entries: &[Entry], finding: &Finding) -> Result<Option<usize>, Error> {
+    if let Some(at) =
+        entries.iter().position(|entry| entry.faults().any(|it| it.signature == finding.signature))
+    {
+        return Ok(Some(at));
+    }
+    for (at, Entry { id, fault, .. }) in entries.iter().enumerate() {
+        let is_related = fault.signature.family == finding.signature.family
+            && fault.signature.verdict == finding.verdict();
+        if is_related && finding.is_same_fault(&store.finding(id)?) {
+            return Ok(Some(at));
+        }
+    }
+    Ok(None)
 }
 
 pub(super) fn add_check(store: &Store, records: &mut Records, checked: Checked) -> Result<Change, Error> {
@@ -62,7 +84,8 @@ fn amend(
     if !edit(&mut finding) {
         return Ok(Change::None);
     }
-    records.findings[at] = Entry::new(&finding, records.findings[at].first_seen);
+    let Entry { aliases, first_seen, .. } = records.findings[at].clone();
+    records.findings[at] = Entry { aliases, ..Entry::new(&finding, first_seen) };
     store.put_finding(&records.findings[at], &finding)?;
     Ok(Change::Amended(at))
 }
@@ -94,7 +117,9 @@ impl Knowledge for Known<'_> {
             {
                 let Finding { signature, case, failure, .. } = self.store.finding(&entry.id)?;
                 // A kernel that took one device down might take the next, and teach nothing that is worth that.
-                if target.info.hardware && (failure.outcome.died_running() || signature.verdict == Verdict::Hang) {
+                if target.info.hardware
+                    && (failure.outcome.died_running() || signature.verdict == Verdict::Hang)
+                {
                     continue;
                 }
                 return Ok(Some(CrossCheck { signature, case, route: failure.route }));

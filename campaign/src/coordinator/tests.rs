@@ -2,15 +2,16 @@
 
 use std::fs;
 
-use warpsmith_oracle::{TargetId, Verdict};
+use warpsmith_oracle::{Finding, TargetId, Verdict};
 use warpsmith_reports::repro;
 
 use super::*;
+use crate::baseline::Inheritance;
 use crate::corpus::Corpus;
 use crate::fixtures::{crash, finding, key, offer, target};
 use crate::job::{Job, Offer, Work};
 use crate::queue::{Checked, LocalQueue, Report};
-use crate::{Description, run};
+use crate::{Description, Mark, run};
 
 /// One run in `dir`: takes in the reports, plans for the offers' targets and ends. Returns the jobs.
 fn one_run(dir: &Path, offers: Vec<Offer>, reports: Vec<Report>) -> Vec<Job> {
@@ -114,4 +115,47 @@ fn a_new_build_under_the_same_id_is_a_new_target() {
         serde_json::from_slice(&fs::read(dir.path().join("summary.json")).unwrap()).unwrap();
     let names: Vec<_> = summary["targets"].as_object().unwrap().keys().collect();
     assert_eq!(names, ["pocl-3.1", "pocl-3.1+bbbbbbbb"]);
+}
+
+/// The same crash, as a release that made its ids otherwise stored it.
+fn under_an_old_id(frame: &str) -> Finding {
+    let mut old = finding("pocl-3.1", frame);
+    old.signature.detail = "an old detail".into();
+    old
+}
+
+fn found_as(finding: Finding) -> Report {
+    Report::Found { target: key("pocl-3.1"), profile: None, finding: Box::new(finding) }
+}
+
+#[test]
+fn a_fault_that_is_found_again_under_a_new_id_keeps_its_old_one() {
+    let (dir, old) = (tempfile::tempdir().unwrap(), under_an_old_id("fold"));
+    one_run(dir.path(), vec![offer("pocl-3.1")], vec![found_as(old.clone()), found("pocl-7.1", "fold")]);
+    let mut records = Store::open(dir.path()).unwrap().load().unwrap();
+    let hits = [(old.id(), 2), (finding("pocl-7.1", "fold").id(), 3)];
+    records.targets.values_mut().for_each(|target| target.tally.hits = hits.clone().into());
+    let [entry] = &records.findings[..] else { panic!("{:?}", records.findings) };
+    assert_eq!((&entry.id, entry.fault.culprits.len(), records.hits(&entry.id)), (&old.id(), 2, 5));
+}
+
+#[test]
+fn an_old_baseline_knows_its_fault_under_a_new_id_and_hides_no_other() {
+    let dirs = [(); 3].map(|()| tempfile::tempdir().unwrap());
+    let [monday, tuesday, wednesday] = dirs.each_ref().map(|dir| dir.path());
+    let old = under_an_old_id("fold");
+    one_run(monday, Vec::new(), vec![found_as(old.clone())]);
+    crate::mark(monday, old.id().as_str(), Mark::Filed, None).unwrap();
+    let standing = |dir, baseline| {
+        let store = Store::open_or_create(dir).unwrap();
+        Inheritance::read(baseline).unwrap().pass_to(&store, &store.load().unwrap()).unwrap();
+        one_run(dir, Vec::new(), vec![found("pocl-3.1", "fold"), found("pocl-3.1", "unroll")]);
+        let listed = |frame| {
+            let all = crate::findings(dir).unwrap();
+            all.into_iter().find(|it| it.id == finding("pocl-3.1", frame).id()).map(|it| (it.new, it.mark))
+        };
+        ["fold", "unroll"].map(|frame| listed(frame).unwrap())
+    };
+    assert_eq!(standing(tuesday, monday), [(false, Some(Mark::Filed)), (true, None)]);
+    assert_eq!(standing(wednesday, tuesday), [(false, Some(Mark::Filed)), (false, None)]);
 }

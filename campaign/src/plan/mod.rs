@@ -250,7 +250,10 @@ impl<'a> Planner<'a> {
             target.sweep.as_ref().filter(|it| may_sweep && it.has_more() && wanted(&Profile::Sweep))
         {
             let others = weights.iter().map(|(_, weight)| weight).sum::<f64>().max(1.0);
-            let weight = match (sweep.is_in_first_part(), sweep.offer.runs && Role::of(&target.info) != Role::FrontEnd) {
+            let weight = match (
+                sweep.is_in_first_part(),
+                sweep.offer.runs && Role::of(&target.info) != Role::FrontEnd,
+            ) {
                 (true, true) => SWEEP_THAT_RUNS * others,
                 (true, false) => SWEEP_THAT_COMPILES * others,
                 (false, _) => profile_weight(&target.info, Profile::Sweep),

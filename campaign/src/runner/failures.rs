@@ -1,18 +1,18 @@
 //! A failure's way through a runner: as it arrives it is sent to the store, and when its turn comes
 //! it is made again and triaged, on a machine that has the culprit.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use warpsmith_gen::{Case, Profile};
 use warpsmith_oracle::judge::judge_one;
-use warpsmith_oracle::triage::{Failure, Triaged, triage};
-use warpsmith_oracle::{Attempt, Error as LabError, Finding, Outcome, Route, Verdict, clock, diagnostic};
+use warpsmith_oracle::triage::{Arrival, Failure, Triaged, recognise, triage};
+use warpsmith_oracle::{Attempt, Error as LabError, Finding, FindingId, Route, Verdict, clock};
 
 use super::batch::{OVERRUN, cpu};
 use super::cases::{self, Made};
 use super::{Done, LocalTarget, Runner};
 use crate::Error;
-use crate::failure::{StoredFailure, TriagedFailure, Waiting};
+use crate::failure::{Kernel, StoredFailure, TriagedFailure, Waiting};
 use crate::job::TargetKey;
 use crate::queue::{KeptCase, Report, WhyKept};
 use crate::tally::{Mutants, Tally};
@@ -21,8 +21,17 @@ use crate::threads::{catch_panic, lock};
 /// How often a stored failure's case is tried before it counts as unconfirmed. A hang is tried once.
 const TRIES: usize = 3;
 
+/// What came of one triage.
+#[derive(Default)]
+struct Learnt {
+    new_faults: u32,
+    /// The faults that any failure with this symptom now counts as a hit of, since the compiler's words tell.
+    same_words: Option<Vec<FindingId>>,
+}
+
 impl Runner<'_> {
-    /// Takes a failure as it arrives. Those of a `fixed` plan wait in the order in which they came.
+    /// Takes a failure as it arrives. If known faults explain it, it is only counted. Those of a `fixed`
+    /// plan are all triaged, in the order in which they came.
     pub(super) fn note_failure(
         &self,
         made: Made,
@@ -32,18 +41,27 @@ impl Runner<'_> {
         done: &mut Done,
     ) {
         done.tally.failures.seen += 1;
-        let Made { config, recipe, case, .. } = made;
-        let symptom = if fixed {
-            String::new()
-        } else {
-            format!("{verdict} {} {}", attempt.target.family(), hint(&case, &attempt))
-        };
+        let Made { config, recipe, case, program, .. } = made;
+        let (mut symptom, mut novelty) = (String::new(), 1.0);
+        if !fixed {
+            let arrival = recognise(&case, program.as_ref(), &attempt, verdict, &self.known_faults());
+            if !arrival.needs_triage {
+                arrival.hits.into_iter().for_each(|id| *done.tally.hits.entry(id).or_default() += 1);
+                done.tally.count_mutant(
+                    &case,
+                    Mutants { confirmed: verdict.blames().into(), ..Mutants::default() },
+                );
+                done.tally.failures.matched += 1;
+                return;
+            }
+            (symptom, novelty) = (arrival.symptom, arrival.novelty);
+        }
         done.failures.new.push(StoredFailure {
             config,
             recipe,
             verdict,
             symptom,
-            novelty: 1.0,
+            novelty,
             cost: cpu(&attempt),
         });
     }
@@ -55,7 +73,7 @@ impl Runner<'_> {
         failures: &[Waiting],
         done: &mut Done,
     ) -> Result<(), Error> {
-        let job_start = Instant::now();
+        let (job_start, mut same_words) = (Instant::now(), None::<Vec<FindingId>>);
         for Waiting { number, failure } in failures {
             if self.is_halted()
                 || !self.may_triage(local)
@@ -63,10 +81,23 @@ impl Runner<'_> {
             {
                 break;
             }
+            // A sample has less novelty, and is there to be looked into.
+            if let Some(hits) = same_words.as_ref().filter(|_| failure.novelty >= 1.0) {
+                hits.iter().for_each(|id| *done.tally.hits.entry(id.clone()).or_default() += 1);
+                done.tally.failures.triaged += 1;
+                done.failures.triaged.push(TriagedFailure {
+                    number: *number,
+                    new_findings: 0,
+                    took: Duration::ZERO,
+                });
+                continue;
+            }
             let (start, cpu_before) = (Instant::now(), clock::thread_cpu());
             let (mut one, mut new_findings) = (Done::default(), 0);
             let outcome = match catch_panic(|| self.triage_one(local, failure, &mut one)) {
-                Ok(found) => found.map(|found| new_findings = found),
+                Ok(found) => {
+                    found.map(|found| (new_findings, same_words) = (found.new_faults, found.same_words))
+                }
                 Err(panic) => {
                     let reason = format!("triage of seed {} panicked: {panic}", failure.recipe.seed);
                     self.suspect(failure.recipe.route.clone(), None, reason, &mut one.tally)
@@ -88,10 +119,14 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// Returns the number of faults that were not known.
-    fn triage_one(&self, local: &LocalTarget, stored: &StoredFailure, done: &mut Done) -> Result<u32, Error> {
-        let Made { case, program, recipe, .. } =
-            cases::make(stored.config.clone(), stored.recipe.clone(), &[]);
+    fn triage_one(
+        &self,
+        local: &LocalTarget,
+        stored: &StoredFailure,
+        done: &mut Done,
+    ) -> Result<Learnt, Error> {
+        let made = cases::make(stored.config.clone(), stored.recipe.clone(), &[]);
+        let Made { case, program, recipe, .. } = made.clone();
         // The failure may come from another machine, whose other targets are not all here.
         let route = match recipe.route.steps().iter().all(|step| self.lab.offers(step)) {
             true => &recipe.route,
@@ -102,10 +137,14 @@ impl Runner<'_> {
         };
         let Some((attempt, verdict)) = self.fail_again(route, &case, stored.verdict)? else {
             done.tally.failures.unconfirmed += 1;
-            return Ok(0);
+            return Ok(Learnt::default());
         };
         let known = self.known_faults();
-        let results = triage(self.lab, Failure { case: case.clone(), program, attempt, verdict }, &known)?;
+        let results = triage(
+            self.lab,
+            Failure { case: case.clone(), program, attempt: attempt.clone(), verdict },
+            &known,
+        )?;
         let mut new_faults = 0;
         for result in results {
             match result {
@@ -115,13 +154,29 @@ impl Runner<'_> {
                 }
                 Triaged::Duplicate(id) => *done.tally.hits.entry(id).or_default() += 1,
                 Triaged::Unconfirmed => done.tally.failures.unconfirmed += 1,
-                Triaged::Suspect(reason) => self.suspect(route.clone(), Some(case.clone()), reason, &mut done.tally)?,
+                Triaged::Suspect(reason) => {
+                    self.suspect(route.clone(), Some(case.clone()), reason, &mut done.tally)?
+                }
             }
         }
         if verdict.blames() && !done.tally.hits.is_empty() {
             done.tally.count_mutant(&case, Mutants { confirmed: 1, ..Mutants::default() });
         }
-        Ok(new_faults)
+        let again = || recognise(&case, made.program.as_ref(), &attempt, verdict, &self.known_faults());
+        let mut same_words = None;
+        if verdict != Verdict::WrongValue {
+            let is_alike =
+                recognise(&case, made.program.as_ref(), &attempt, verdict, &[]).symptom == stored.symptom;
+            same_words = Some(again()).filter(|it| is_alike && !it.needs_triage).map(|it| it.hits);
+        } else if new_faults > 0 && matches!(recipe.kernel, Kernel::Swept(_)) {
+            // A fault that is left in a random program will come again, but the sweep visits each item once.
+            let Arrival { needs_triage, symptom, novelty, .. } = again();
+            if needs_triage {
+                done.tally.failures.seen += 1;
+                done.failures.new.push(StoredFailure { symptom, novelty, ..stored.clone() });
+            }
+        }
+        Ok(Learnt { new_faults, same_words })
     }
 
     pub(super) fn post_finding(
@@ -165,20 +220,5 @@ impl Runner<'_> {
     ) -> Result<(), Error> {
         tally.failures.suspect += 1;
         self.queue.post(Report::KeptCase(Box::new(KeptCase { route, case, why: WhyKept::Suspect(reason) })))
-    }
-}
-
-fn hint(case: &Case, attempt: &Attempt) -> String {
-    match (&attempt.outcome, &case.launch.label) {
-        (Outcome::Crashed { cause, frames, .. }, _) => {
-            diagnostic::normalise(cause) + &frames[..frames.len().min(3)].join(" ")
-        }
-        (Outcome::InvalidSpirv { complaint }, _) => diagnostic::normalise(complaint),
-        (_, Some(label)) => label.rule.clone(),
-        (Outcome::Rejected { .. }, None) => {
-            let worst = attempt.diagnostics.iter().rev().max_by_key(|said| said.severity);
-            worst.map(|said| diagnostic::normalise(&said.message)).unwrap_or_default()
-        }
-        _ => String::new(),
     }
 }

@@ -62,7 +62,11 @@ impl Runner<'_> {
         let verdict = judge_one(&made.case, &attempt);
         let is_spent =
             bisection.tries >= MOST_TRIES || !bisection.fixed && bisection.start.elapsed() > LONGEST;
-        if bodies.len() < 2 || is_spent || self.lost_a_device(&attempt) || self.lab.rest_left(&attempt.target).is_some() {
+        if bodies.len() < 2
+            || is_spent
+            || self.lost_a_device(&attempt)
+            || self.lab.rest_left(&attempt.target).is_some()
+        {
             done.tally.unswept_items += bodies.len() as u64;
             return self.conclude(made, attempt, verdict, bisection.fixed, done);
         }

@@ -60,12 +60,15 @@ impl Runner<'_> {
     /// Reports that the lab has begun to rest a GPU. Its target goes on compiling.
     pub(super) fn follow_lost_device(&self, local: &LocalTarget) -> Result<(), Error> {
         let left = self.lab.rest_left(&local.info.id);
-        let Some(length) = left.filter(|&left| lock(&local.health).note_device_rest(left, Instant::now())) else {
+        let Some(length) = left.filter(|&left| lock(&local.health).note_device_rest(left, Instant::now()))
+        else {
             return Ok(());
         };
         let reason = match self.lab.owns_gpus() {
             true => "its device fails its probe after a loss; kernels are only compiled meanwhile",
-            false => "its device was lost twice; kernels are only compiled meanwhile, unless you give --own-gpu",
+            false => {
+                "its device was lost twice; kernels are only compiled meanwhile, unless you give --own-gpu"
+            }
         };
         let length = Duration::from_secs_f64(length.as_secs_f64().ceil());
         self.report_incident(local, IncidentKind::Rest, length, reason.into())

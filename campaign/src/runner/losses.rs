@@ -23,8 +23,10 @@ impl Runner<'_> {
         let mut kept = Vec::new();
         for Loss { at, kind, case, attempt, .. } in self.lab.take_losses() {
             let Some(info) = self.lab.info(&attempt.target) else { continue };
-            let incident = Incident::new(IncidentKind::Loss, &info.host, Duration::ZERO, reason(kind, &attempt));
-            let (incident, finding) = (Incident { time: at, ..incident }, loss::unconfirmed(self.lab, case, attempt));
+            let incident =
+                Incident::new(IncidentKind::Loss, &info.host, Duration::ZERO, reason(kind, &attempt));
+            let (incident, finding) =
+                (Incident { time: at, ..incident }, loss::unconfirmed(self.lab, case, attempt));
             // It is safe before it is vetted, which takes a while and may be interrupted.
             self.post_loss(TargetKey::of(info), &incident, &finding)?;
             kept.push((TargetKey::of(info), incident, finding));
@@ -43,13 +45,15 @@ impl Runner<'_> {
 
     /// It is done at once and never stored, lest a later run or another machine try the kernel on a shared GPU.
     pub(super) fn reduce_loss(&self, made: Made, lost: &Attempt, done: &mut Done) -> Result<(), Error> {
-        let (Some(program), Some(info), true) = (&made.program, self.lab.info(&lost.target), self.lab.owns_gpus())
+        let (Some(program), Some(info), true) =
+            (&made.program, self.lab.info(&lost.target), self.lab.owns_gpus())
         else {
             return Ok(());
         };
         let known = self.known_faults();
         let mut own = known.iter().filter(|fault| fault.culprits.contains(&info.id));
-        if let Some(fault) = own.find(|fault| loss::is_explained_by(program, &fault.signature, &fault.avoid)) {
+        if let Some(fault) = own.find(|fault| loss::is_explained_by(program, &fault.signature, &fault.avoid))
+        {
             *done.tally.hits.entry(fault.signature.id()).or_default() += 1;
             return Ok(());
         }
@@ -61,8 +65,12 @@ impl Runner<'_> {
         let triaged = loss::reduce(self.lab, program, lost, LOSSES_IN_A_REDUCTION)?;
         *next = Instant::now() + start.elapsed() * PAUSE;
         match triaged {
-            Triaged::Found(finding) => self.post_finding(TargetKey::of(info), made.config.profile, finding, done),
-            Triaged::Suspect(reason) => self.suspect(lost.route.clone(), Some(made.case), reason, &mut done.tally),
+            Triaged::Found(finding) => {
+                self.post_finding(TargetKey::of(info), made.config.profile, finding, done)
+            }
+            Triaged::Suspect(reason) => {
+                self.suspect(lost.route.clone(), Some(made.case), reason, &mut done.tally)
+            }
             Triaged::Duplicate(_) | Triaged::Unconfirmed => Ok(()),
         }
     }

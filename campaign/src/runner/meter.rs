@@ -21,7 +21,13 @@ impl Meter {
     /// `driver_cpu` is what finding the drivers has cost, which is no reduction.
     pub fn new(driver_cpu: Duration) -> Meter {
         let (before, reported) = (clock::process_cpu(), Usage::default());
-        Meter { before, cases: driver_cpu, lab_in_triage: Duration::ZERO, reported, last_release: Instant::now() }
+        Meter {
+            before,
+            cases: driver_cpu,
+            lab_in_triage: Duration::ZERO,
+            reported,
+            last_release: Instant::now(),
+        }
     }
 
     pub fn release_memory_if_due(&mut self) {

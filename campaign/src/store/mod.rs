@@ -1,6 +1,7 @@
 //! The SQLite file in a campaign's folder, on one machine or many. It is the only record that
 //! counts: every other file in the folder can be made again from it, kept cases apart.
 
+mod baseline;
 mod failures;
 mod incidents;
 mod open;
@@ -121,14 +122,15 @@ impl Store {
         baseline: &Baseline,
         marks: &BTreeMap<FindingId, Marked>,
     ) -> Result<(), Error> {
-        let change = self.db.unchecked_transaction()?;
-        change.execute("REPLACE INTO baseline VALUES (1, ?1)", [to_string(baseline)?])?;
-        change.execute("DELETE FROM marks WHERE inherited", [])?;
-        for (id, Marked { mark, note }) in marks {
-            let values = params![id.as_str(), mark.name(), note];
-            change.execute("INSERT OR IGNORE INTO marks VALUES (?1, ?2, ?3, 1)", values)?;
-        }
-        Ok(change.commit()?)
+        self.in_one_step(|| {
+            self.amend_baseline(baseline)?;
+            self.db.execute("DELETE FROM marks WHERE inherited", [])?;
+            for (id, Marked { mark, note }) in marks {
+                let values = params![id.as_str(), mark.name(), note];
+                self.db.execute("INSERT OR IGNORE INTO marks VALUES (?1, ?2, ?3, 1)", values)?;
+            }
+            Ok(())
+        })
     }
 
     /// The rows of a query whose one column is JSON.

@@ -56,6 +56,9 @@ pub(crate) struct Entry {
     pub id: FindingId,
     pub title: String,
     pub fault: KnownFault,
+    /// The same fault under other signatures, such as a later release gives it.
+    #[serde(default)]
+    pub aliases: Vec<KnownFault>,
     pub language: Language,
     /// The targets on which its case has been tried.
     pub tried_on: BTreeSet<TargetId>,
@@ -110,7 +113,11 @@ impl Records {
 
     /// How many failures were shown to be this fault.
     pub fn hits(&self, id: &FindingId) -> u64 {
-        self.targets.values().filter_map(|target| target.tally.hits.get(id)).sum::<u64>().max(1)
+        let aliases = self.findings.iter().filter(|entry| entry.id == *id).flat_map(|entry| &entry.aliases);
+        let of = |id: FindingId| {
+            self.targets.values().filter_map(|target| target.tally.hits.get(&id)).sum::<u64>()
+        };
+        aliases.map(|alias| alias.signature.id()).chain([id.clone()]).map(of).sum::<u64>().max(1)
     }
 }
 
@@ -126,11 +133,19 @@ impl Totals {
 }
 
 impl Entry {
+    /// All that runners need to know it again.
+    pub fn faults(&self) -> impl Iterator<Item = KnownFault> {
+        let alias =
+            |alias: &KnownFault| KnownFault { culprits: self.fault.culprits.clone(), ..alias.clone() };
+        self.aliases.iter().map(alias).chain([self.fault.clone()])
+    }
+
     pub fn new(finding: &Finding, first_seen: Moment) -> Entry {
         Entry {
             id: finding.id(),
             title: finding.title(),
             fault: finding.into(),
+            aliases: Vec::new(),
             language: finding.case.language,
             tried_on: finding.targets.iter().map(|target| target.id.clone()).collect(),
             first_seen,

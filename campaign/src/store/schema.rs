@@ -26,9 +26,7 @@ pub(super) const MIGRATIONS: &[&str] = &["
     ALTER TABLE runs ADD COLUMN last_saved TEXT;
     ALTER TABLE runs ADD COLUMN ended INTEGER NOT NULL DEFAULT 1;
     ALTER TABLE findings ADD COLUMN files TEXT;
-    ALTER TABLE findings ADD COLUMN old_id INTEGER NOT NULL DEFAULT 0;
-    UPDATE findings SET old_id = 1;
-    CREATE TABLE old_baseline_findings (id TEXT PRIMARY KEY, finding TEXT NOT NULL);
+    CREATE TABLE baseline_findings (id TEXT PRIMARY KEY, verdict TEXT NOT NULL, finding TEXT NOT NULL);
     CREATE TABLE configs (number INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, generator INTEGER NOT NULL,
                           config TEXT NOT NULL);
     CREATE TABLE failures (number INTEGER PRIMARY KEY AUTOINCREMENT, target TEXT NOT NULL, symptom TEXT NOT NULL,

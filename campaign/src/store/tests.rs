@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::*;
+use crate::baseline::Inheritance;
 use crate::fixtures::{finding, key, offer};
 use crate::plan::TargetState;
 use crate::{Mark, findings};
@@ -39,8 +40,7 @@ fn marks_pass_down_a_chain_of_baselines_and_ones_own_win() {
     let [monday, tuesday, wednesday] = dirs.each_ref().map(|dir| dir.path());
     let [hidden, steady] = ["hidden", "steady"].map(|frame| finding("pocl-3.1", frame).id());
     let inherit = |store: &Store, from| {
-        let (baseline, marks) = findings::read_baseline(from).unwrap();
-        store.set_baseline(&baseline, &marks).unwrap();
+        Inheritance::read(from).unwrap().pass_to(store, &store.load().unwrap()).unwrap()
     };
     store_with(monday, &["hidden", "steady"]);
     findings::mark(monday, hidden.as_str(), Mark::Filed, Some("it's '; DROP TABLE marks; --".into()))

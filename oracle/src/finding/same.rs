@@ -19,7 +19,15 @@ impl Finding {
     pub fn is_same_fault(&self, earlier: &Finding) -> bool {
         let kind = |it: &Finding| (it.signature.family.clone(), it.verdict());
         self.id() == earlier.id()
-            || kind(self) == kind(earlier) && (self.explains(earlier) || earlier.explains(self))
+            || kind(self) == kind(earlier)
+                && !self.loses_a_gpu()
+                && (self.explains(earlier) || earlier.explains(self))
+    }
+
+    /// A driver says the same of every loss, whatever its cause.
+    fn loses_a_gpu(&self) -> bool {
+        self.failure.outcome.died_running()
+            && self.targets.iter().any(|it| it.hardware && it.id == self.failure.target)
     }
 
     fn explains(&self, other: &Finding) -> bool {

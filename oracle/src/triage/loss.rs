@@ -10,7 +10,7 @@ use warpsmith_gen::{Case, Construct, Lowered, Program};
 use warpsmith_targets::gap::Gap;
 use warpsmith_targets::kinds::has_gap;
 
-use super::Triaged;
+use super::failure::Triaged;
 use crate::finding::{ReproRate, Signature};
 use crate::judge::judge_one;
 use crate::reduce::program::{Sighting, Witness, reduce as reduce_program};
@@ -60,7 +60,8 @@ pub fn vet(lab: &Lab, finding: &mut Finding) -> Result<Option<String>, Error> {
             Ok(attempt) if !matches!(attempt.outcome, Outcome::Unsupported { .. }) => attempt,
             _ => continue,
         };
-        let unlisted = route.steps().into_iter().filter(|step| finding.targets.iter().all(|it| it.id != step.target));
+        let unlisted =
+            route.steps().into_iter().filter(|step| finding.targets.iter().all(|it| it.id != step.target));
         let unlisted = unlisted.filter_map(|step| lab.info(&step.target)).cloned().collect_vec();
         finding.targets.extend(unlisted);
         let verdict = judge_one(&finding.case, &attempt);
@@ -70,11 +71,14 @@ pub fn vet(lab: &Lab, finding: &mut Finding) -> Result<Option<String>, Error> {
         }
     }
     let tried = || finding.others.iter().map(|(attempt, _)| attempt);
-    let ended_on = tried().filter(|it| matches!(it.outcome, Outcome::Ran(_))).map(|it| &it.target).join(" and ");
+    let ended_on =
+        tried().filter(|it| matches!(it.outcome, Outcome::Ran(_))).map(|it| &it.target).join(" and ");
     let died = |it: &&Attempt| it.outcome.died_running() && judge_one(&finding.case, it).blames();
     let doubt = match (tried().find(|it| !it.undefined.is_empty()), tried().find(died)) {
         (Some(attempt), _) => Some(format!("{} reports: {}", attempt.target, attempt.undefined.join("; "))),
-        (_, Some(attempt)) if ended_on.is_empty() => Some(format!("it does not end on {} either", attempt.target)),
+        (_, Some(attempt)) if ended_on.is_empty() => {
+            Some(format!("it does not end on {} either", attempt.target))
+        }
         _ => None,
     };
     finding.caveats.push(match &doubt {
@@ -155,7 +159,8 @@ struct Device<'a> {
 
 impl Device<'_> {
     fn shows(&mut self, lowered: &Lowered) -> Result<Option<Sighting>, Error> {
-        let attempt = self.lab.within_losses(1, || self.lab.attempt_within(self.route, &lowered.case, DEADLINE))?;
+        let attempt =
+            self.lab.within_losses(1, || self.lab.attempt_within(self.route, &lowered.case, DEADLINE))?;
         if !attempt.outcome.died_running() {
             return Ok(None);
         }
@@ -180,6 +185,9 @@ impl Witness for Sparing<'_, '_> {
 
     fn is_spent(&self) -> bool {
         let Device { lab, route, losses, start, .. } = &*self.0;
-        *losses <= 1 || start.elapsed() > LONGEST_REDUCTION || lab.is_stopped() || lab.rest_left(route.last()).is_some()
+        *losses <= 1
+            || start.elapsed() > LONGEST_REDUCTION
+            || lab.is_stopped()
+            || lab.rest_left(route.last()).is_some()
     }
 }
