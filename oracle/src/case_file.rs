@@ -1,17 +1,18 @@
 //! A case on disk: the source, and its launch file `NAME.cl.json` beside it.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
 use warpsmith_gen::case::{LaunchError, MAX_BUFFER_BYTES, Origin};
 use warpsmith_gen::{Case, Language, Launch};
 
-use crate::diagnostic::Brackets;
+use crate::brackets::Brackets;
 
 pub const MAX_SOURCE_BYTES: usize = 16 << 20;
 const MAX_NESTING: usize = 1000;
-const MAX_LAUNCH_BYTES: usize = 256 << 20;
+pub(crate) const MAX_LAUNCH_BYTES: usize = 256 << 20;
 
 /// Each message is whole, with its cause.
 #[derive(Debug, thiserror::Error)]
@@ -36,13 +37,36 @@ pub fn launch_path(source: &Path) -> PathBuf {
 /// Reads a source and its launch file, if it has one. Nothing on disk can vouch that a kernel is
 /// safe, so the origin is never [`Origin::Generated`].
 pub fn read(path: &Path) -> Result<Case, Error> {
-    let source = read_within(path, MAX_SOURCE_BYTES).map_err(|error| Error::Read(path.into(), error))?;
-    let language = Language::of_path(path).ok_or_else(|| Error::Extension(path.into()))?;
+    let source = read_source(path)?;
+    with_launch(path, source, language_of(path)?, &launch_path(path))
+}
+
+pub(crate) fn read_source(path: &Path) -> Result<Vec<u8>, Error> {
+    read_within(path, MAX_SOURCE_BYTES).map_err(|error| Error::Read(path.into(), error))
+}
+
+/// By the language's own extension, or by another that projects give it.
+pub(crate) fn language_of(path: &Path) -> Result<Language, Error> {
+    let ending = path.extension().unwrap_or_default();
+    let is_its = |language: &Language| {
+        language.usage().other_extensions.iter().any(|other| ending.eq_ignore_ascii_case(other))
+    };
+    let other = || Language::ALL.iter().copied().find(is_its);
+    Language::of_path(path).or_else(other).ok_or_else(|| Error::Extension(path.into()))
+}
+
+/// The case of a source that goes by the name `path`.
+pub(crate) fn with_launch(
+    path: &Path,
+    source: Vec<u8>,
+    language: Language,
+    launch: &Path,
+) -> Result<Case, Error> {
     let depth = Brackets::of(&source).deepest;
     if depth > MAX_NESTING {
         return Err(Error::Nesting(path.into(), depth));
     }
-    let launch = read_launch(&launch_path(path), language)?;
+    let launch = read_launch(launch, language)?;
     let origin = if launch.label.is_some() { Origin::Mutant } else { Origin::User };
     Ok(Case { language, source: source.into(), launch, origin })
 }
@@ -63,6 +87,16 @@ pub fn write(case: &Case, path: &Path) -> Result<(), Error> {
         |path: &Path, bytes: &[u8]| fs::write(path, bytes).map_err(|error| Error::Write(path.into(), error));
     write(path, &case.source)?;
     write(&launch_path(path), case.launch.to_json().as_bytes())
+}
+
+/// Replaces a file whole, or leaves it as it was. A link is followed, and so stays a link.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let write = || {
+        let mut file = AtomicWriteFile::open(fs::canonicalize(path).unwrap_or(path.into()))?;
+        file.write_all(bytes)?;
+        file.commit()
+    };
+    write().map_err(|error| Error::Write(path.into(), error))
 }
 
 /// Reads a file of at most `limit` bytes.

@@ -2,6 +2,7 @@
 //! a finding.
 
 mod attempt;
+mod brackets;
 pub mod case_file;
 pub mod check;
 pub mod diagnostic;

@@ -7,12 +7,12 @@ use anyhow::Context;
 use warpsmith_oracle::case_file::{MAX_SOURCE_BYTES, read_within};
 use warpsmith_oracle::diagnostic::{self, BundleRun, Explained, Sources};
 
-use super::messages::{self, printable};
+use super::messages::{Shown, printable};
 use crate::Status;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The log, as it was pasted, or the output of a bundle; - for standard input
+    /// The log, as it was pasted, or the output of a bundle, of at most 16 MiB; - for standard input
     log: PathBuf,
     /// The kernel that was built, to show each offending line and its macros
     #[arg(long, value_name = "FILE")]
@@ -50,7 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
         1 => writeln!(out, "1 message")?,
         count => writeln!(out, "{count} messages")?,
     }
-    messages::print(out, &explained.iter().map(|it| (None, it)).collect::<Vec<_>>())?;
+    Shown::default().print(out, &explained.iter().map(|it| (None, it)).collect::<Vec<_>>())?;
     Ok(Status::NothingToObject)
 }
 

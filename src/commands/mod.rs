@@ -9,11 +9,13 @@ mod explain;
 mod findings;
 mod generate;
 mod import;
+mod init;
 mod install;
 mod lab_args;
 mod mark;
 mod messages;
 mod mutate;
+mod project;
 mod reduce;
 mod replay;
 mod report;
@@ -41,6 +43,8 @@ pub enum Command {
     Generate(generate::Args),
     /// Builds your kernels on every target; runs and compares those that have a launch file
     Check(check::Args),
+    /// Writes launch files from your kernels' signatures, and tries them under the sanitizer
+    Init(init::Args),
     /// Reads a build log from a compiler that is not here
     Explain(explain::Args),
     /// Generates, mutates, compares, reduces and reports, until its time or cases run out
@@ -72,6 +76,7 @@ impl Command {
             Command::Replay(args) => replay::run(args),
             Command::Generate(args) => generate::run(args),
             Command::Check(args) => check::run(args),
+            Command::Init(args) => init::run(args),
             Command::Explain(args) => explain::run(args),
             Command::Campaign(args) => campaign::run(args),
             Command::Triage(args) => triage::run(args),

@@ -16,6 +16,9 @@ pub enum Gap {
     Lacks(&'static str),
     /// Its own words for a limit. A refusal or a crash that comes with them is `unsupported`.
     Admits(&'static str),
+    /// Its own words for valid code that it cannot model. A crash with them is worth reporting to its makers,
+    /// but says nothing to a kernel's author, to whom it is `unsupported`.
+    LeavesOut(&'static str),
     /// It calls defined values uninitialised in a source that holds this.
     LosesTrackOf(&'static str),
     /// It interprets, thousands of times slower than a device, so a sound kernel may take too long.
@@ -50,6 +53,10 @@ pub fn excuse(gaps: &[Gap], source: &[u8], printed: &str, answer: &mut Answer) {
     if let Some(reason) = admitted.map(|line| line.trim().to_owned()).or(lacked) {
         answer.outcome = Outcome::Unsupported { reason };
     }
+}
+
+pub fn leaves_out(gaps: &[Gap], cause: &str) -> bool {
+    gaps.iter().any(|gap| matches!(gap, Gap::LeavesOut(words) if regex(words).is_match(cause.as_bytes())))
 }
 
 pub fn loses_track_of(gaps: &[Gap], source: &[u8]) -> bool {

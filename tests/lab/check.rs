@@ -19,25 +19,25 @@ fn launch(name: &str, options: &str) -> String {
     json!({"options": options, size: [1], "args": [{"type": "int", "len": 1, "expect": [1]}]}).to_string()
 }
 
-fn check(folder: &Path, targets: &str, args: &[&str]) -> Command {
+pub fn check(folder: &Path, targets: &str, args: &[&str]) -> Command {
     let mut command = warpsmith();
     command.current_dir(folder).args(["check", "--targets", targets]).args(args);
     command
 }
 
 /// The exit status, and one report for each line.
-fn reports(mut command: Command) -> (i32, Vec<Value>) {
+pub fn reports(mut command: Command) -> (i32, Vec<Value>) {
     let output = command.arg("--json").output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");
     let lines = String::from_utf8(output.stdout).unwrap();
     (output.status.code().unwrap(), lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect())
 }
 
-fn text(mut command: Command) -> String {
+pub fn text(mut command: Command) -> String {
     String::from_utf8(command.output().unwrap().stdout).unwrap()
 }
 
-fn outcomes(report: &Value) -> Vec<&str> {
+pub fn outcomes(report: &Value) -> Vec<&str> {
     report["results"].as_array().unwrap().iter().map(|row| row["outcome"].as_str().unwrap()).collect()
 }
 

@@ -70,6 +70,13 @@ impl Runner<'_> {
                 way.runs,
             ));
         }
+        if batch.source == Source::Random
+            && batch.profile == Some(Profile::Mutants)
+            && way.runs
+            && let Some(case) = self.originals.variant(self.lab, way.language, &route, seed, dice)
+        {
+            return Some(make(config, Recipe { seed, kernel: Kernel::Whole(Box::new(case)), route }, &[]));
+        }
         let (seed, kernel) = match batch.source {
             Source::Random
                 if batch.profile == Some(Profile::Mutants) && takes_sketches && dice.ratio(1, 2).ok()? =>

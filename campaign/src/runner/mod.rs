@@ -18,6 +18,7 @@ mod spares;
 mod speed;
 mod splits;
 mod sweeps;
+mod variants;
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -88,6 +89,7 @@ struct Runner<'a> {
     /// When a kernel that lost a device may next be reduced. It is held during a reduction.
     next_loss_reduction: Mutex<Instant>,
     spares: Mutex<Spares>,
+    originals: variants::Originals<'a>,
 }
 
 /// What a job has come to so far.
@@ -125,6 +127,7 @@ impl<'a> Runner<'a> {
             known: Mutex::default(),
             next_loss_reduction: Mutex::new(Instant::now()),
             spares: Mutex::default(),
+            originals: variants::Originals::of(&setup.corpus.kernels),
             locals,
         })
     }

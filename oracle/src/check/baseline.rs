@@ -8,15 +8,30 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{Objection, Report};
-use crate::Error;
+use crate::{Error, TargetId, case_file};
 
 const VERSION: u32 = 1;
+const MAX_BYTES: usize = 16 << 20;
 
 pub struct Baseline {
     path: PathBuf,
     /// The real path of the file's folder, which kernels are named from.
     folder: PathBuf,
     form: Form,
+    /// What has been recorded since the file was read.
+    updates: Vec<Update>,
+}
+
+struct Update {
+    key: String,
+    tried: Tried,
+    objections: Vec<Objection>,
+}
+
+/// What a report can speak for.
+struct Tried {
+    targets: Vec<TargetId>,
+    variants: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -30,14 +45,14 @@ struct Form {
 impl Baseline {
     pub fn read(path: &Path) -> Result<Baseline, Error> {
         let read = || {
-            let form: Form = serde_json::from_slice(&fs::read(path)?)?;
+            let form: Form = serde_json::from_slice(&case_file::read_within(path, MAX_BYTES)?)?;
             if form.version != VERSION {
                 return Err(io::Error::other(format!(
                     "this release reads version {VERSION}, not {}",
                     form.version
                 )));
             }
-            Ok(Baseline { path: path.into(), folder: real_folder(path)?, form })
+            Ok(Baseline { path: path.into(), folder: real_folder(path)?, form, updates: Vec::new() })
         };
         read().map_err(Error::file(path))
     }
@@ -48,7 +63,12 @@ impl Baseline {
             return Baseline::read(path);
         }
         let folder = real_folder(path).map_err(Error::file(path))?;
-        Ok(Baseline { path: path.into(), folder, form: Form { version: VERSION, known: BTreeMap::new() } })
+        Ok(Baseline {
+            path: path.into(),
+            folder,
+            form: Form { version: VERSION, known: BTreeMap::new() },
+            updates: Vec::new(),
+        })
     }
 
     /// Moves the report's known objections to its `excused`.
@@ -57,7 +77,7 @@ impl Baseline {
         let excused = report.objections.extract_if(.., |seen| known.iter().any(|entry| entry.covers(seen)));
         report.excused.extend(excused);
         let is_gone = |entry: &&Objection| {
-            was_tried(entry, report) && !report.excused.iter().any(|seen| entry.covers(seen))
+            Tried::of(report).covers(entry) && !report.excused.iter().any(|seen| entry.covers(seen))
         };
         let gone = known.iter().filter(is_gone).join(", ");
         if !gone.is_empty() {
@@ -67,19 +87,26 @@ impl Baseline {
 
     /// Makes the report's objections the known ones. Those of targets that were not tried are kept.
     pub fn record(&mut self, report: &Report) {
-        let key = self.key(report);
-        let mut known = self.form.known.remove(&key).unwrap_or_default();
-        known.retain(|entry| !was_tried(entry, report));
-        known.extend(report.objections.iter().cloned());
-        known.sort();
-        if !known.is_empty() {
-            self.form.known.insert(key, known);
-        }
+        let update =
+            Update { key: self.key(report), tried: Tried::of(report), objections: report.objections.clone() };
+        self.form.apply(&update);
+        self.updates.push(update);
     }
 
+    /// Replaces the file whole. It is read again under a lock, so that what another run has recorded
+    /// meanwhile is kept. The lock is the folder's, which outlasts the file.
     pub fn write(&self) -> Result<(), Error> {
-        fs::write(&self.path, format!("{:#}\n", serde_json::json!(self.form)))
-            .map_err(Error::file(&self.path))
+        let lock = fs::File::open(&self.folder).map_err(Error::file(&self.folder))?;
+        lock.lock().map_err(Error::file(&self.folder))?;
+        let mut form = Baseline::read_or_new(&self.path)?.form;
+        self.updates.iter().for_each(|update| form.apply(update));
+        let text = format!("{:#}\n", serde_json::json!(form));
+        if text.len() > MAX_BYTES {
+            let problem =
+                format!("it would be over the limit of {} MiB, and is left as it was", MAX_BYTES >> 20);
+            return Err(Error::file(&self.path)(io::Error::other(problem)));
+        }
+        Ok(case_file::replace(&self.path, text.as_bytes())?)
     }
 
     /// The same from whichever folder the command is run, and wherever the project is checked out.
@@ -90,13 +117,35 @@ impl Baseline {
             self.folder.components().zip(kernel.components()).take_while(|(ours, its)| ours == its).count();
         let up = self.folder.components().skip(shared).map(|_| Component::ParentDir);
         let relative: PathBuf = up.chain(kernel.components().skip(shared)).collect();
-        [relative.display().to_string()].iter().chain(&report.defines).join(" ")
+        [relative.display().to_string()].iter().chain(&report.defines).chain(&report.entry).join(" ")
     }
 }
 
-fn was_tried(entry: &Objection, report: &Report) -> bool {
-    let tried = |prefix: &String| report.results.iter().any(|row| row.target.as_str().starts_with(prefix));
-    entry.target.as_ref().is_none_or(tried)
+impl Form {
+    fn apply(&mut self, Update { key, tried, objections }: &Update) {
+        let mut known = self.known.remove(key).unwrap_or_default();
+        known.retain(|entry| !tried.covers(entry));
+        known.extend(objections.iter().cloned());
+        known.sort();
+        if !known.is_empty() {
+            self.known.insert(key.clone(), known);
+        }
+    }
+}
+
+impl Tried {
+    fn of(report: &Report) -> Tried {
+        Tried {
+            targets: report.results.iter().map(|row| row.target.clone()).collect(),
+            variants: report.variants.is_some(),
+        }
+    }
+
+    fn covers(&self, entry: &Objection) -> bool {
+        let was_tried = |prefix: &String| self.targets.iter().any(|id| id.as_str().starts_with(prefix));
+        entry.target.as_ref().is_none_or(was_tried)
+            && (self.variants || entry.rule.as_deref() != Some(Objection::VARIANT))
+    }
 }
 
 fn real_folder(file: &Path) -> io::Result<PathBuf> {

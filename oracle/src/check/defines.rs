@@ -10,7 +10,21 @@ const MAX_COMBINATIONS: usize = 4096;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Define {
     name: String,
-    values: Vec<Option<String>>,
+    /// Each `NAME=VALUE` or `NAME`, or nothing to leave it undefined.
+    choices: Vec<Option<String>>,
+}
+
+impl Define {
+    pub(super) fn of_choices(name: &str, choices: Vec<Option<String>>) -> Result<Define, String> {
+        let starts_well = name.starts_with(|first: char| !first.is_ascii_digit());
+        if !starts_well || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_') {
+            return Err("expected NAME=VALUE,VALUE with a macro's name".into());
+        }
+        if choices.iter().flatten().any(|choice| choice.contains(['"', '\'', '\\', '\0'])) {
+            return Err("compilers differ on quotes and backslashes; give this value in --options".into());
+        }
+        Ok(Define { name: name.into(), choices })
+    }
 }
 
 impl FromStr for Define {
@@ -18,22 +32,16 @@ impl FromStr for Define {
 
     fn from_str(text: &str) -> Result<Define, String> {
         let (name, values) = text.split_once('=').map_or((text, None), |(name, values)| (name, Some(values)));
-        let starts_well = name.starts_with(|first: char| !first.is_ascii_digit());
-        if !starts_well || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_') {
-            return Err("expected NAME=VALUE,VALUE with a macro's name".into());
-        }
-        if text.contains(['"', '\'', '\\']) {
-            return Err("compilers differ on quotes and backslashes; give this value in --options".into());
-        }
         // A comma in brackets belongs to the value, as in `INIT=(float2)(0,1),0`.
         let mut depth = 0;
         let separates = |letter| {
             depth += i32::from("([{".contains(letter)) - i32::from(")]}".contains(letter));
             letter == ',' && depth <= 0
         };
-        let values =
-            values.map(|values| values.split(separates).map(|value| Some(value.trim().into())).collect());
-        Ok(Define { name: name.into(), values: values.unwrap_or(vec![None]) })
+        let choices = values.map(|values| {
+            values.split(separates).map(|value| Some(format!("{name}={}", value.trim()))).collect()
+        });
+        Define::of_choices(name, choices.unwrap_or(vec![Some(name.into())]))
     }
 }
 
@@ -42,15 +50,13 @@ pub fn combinations(defines: &[Define]) -> Result<Vec<Vec<String>>, String> {
     if let Some(name) = defines.iter().map(|define| &define.name).duplicates().next() {
         return Err(format!("--define gives {name} twice; list its values as {name}=a,b"));
     }
-    if defines.iter().fold(1, |count: usize, define| count.saturating_mul(define.values.len()))
+    if defines.iter().fold(1, |count: usize, define| count.saturating_mul(define.choices.len()))
         > MAX_COMBINATIONS
     {
         return Err(format!("--define makes more than {MAX_COMBINATIONS} combinations"));
     }
-    let choices = defines.iter().map(|Define { name, values }| {
-        values.iter().map(move |value| value.as_ref().map_or(name.clone(), |value| format!("{name}={value}")))
-    });
-    Ok(choices.multi_cartesian_product().collect())
+    let all = defines.iter().map(|define| &define.choices).multi_cartesian_product();
+    Ok(all.map(|choice| choice.into_iter().flatten().cloned().collect()).collect())
 }
 
 /// The option that sets one of them. Drivers differ on quotes, and one dies of them, so a space is

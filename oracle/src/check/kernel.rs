@@ -1,27 +1,31 @@
 //! A user's kernel on disk, with the options and header folders that it is built under.
 //!
-//! The source is never edited. Workers have a working folder of their own, so every folder of headers
-//! is named to the compiler again, by an absolute path that needs no quotes.
+//! Workers have a working folder of their own, so a folder of headers that the options do not name by an
+//! absolute path is named to the compiler again, by one that needs no quotes.
 
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::{env, fs, path};
 
 use itertools::Itertools;
-use regex::bytes::Regex;
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 use walkdir::WalkDir;
-use warpsmith_gen::case::options;
-use warpsmith_gen::{Case, Language};
+use warpsmith_gen::case::{Arg, options};
+use warpsmith_gen::{Case, Language, Launch};
 
-use super::defines;
-use crate::diagnostic::Sources;
-use crate::{Error, case_file};
+use super::lines::{Joined, Lines};
+use super::{Program, defines, headers};
+use crate::diagnostic::{Explained, Sources};
+use crate::{Diagnostic, Error, case_file};
 
 pub struct Kernel {
     path: PathBuf,
+    launch_path: PathBuf,
+    /// The kernel that the launch file is named after, where the source has several.
+    entry: Option<String>,
     case: Case,
+    lines: Lines,
     /// Each folder of headers: as the compiler is told it, and as the user knows it.
     folders: Vec<(PathBuf, PathBuf)>,
     /// Holds a link to each folder whose own path would need quotes.
@@ -30,6 +34,15 @@ pub struct Kernel {
 
 /// The kernels and shaders in and below a folder, by name. Hidden folders are passed over.
 pub fn kernels_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    files_in(folder, |path| Language::of_path(path).is_some())
+}
+
+/// The same for one language, under any extension that projects give it.
+pub fn kernels_of(language: Language, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    files_in(folder, |path| case_file::language_of(path).is_ok_and(|its| its == language))
+}
+
+fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>, Error> {
     let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
     let visible =
         walk.filter_entry(|it| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b"."));
@@ -37,7 +50,7 @@ pub fn kernels_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         .map_ok(|entry| entry.into_path())
         .try_collect()
         .map_err(|error| Error::file(folder)(error.into()))?;
-    let kernels = paths.iter().filter(|path| Language::of_path(path).is_some() && !path.is_dir());
+    let kernels = paths.iter().filter(|path| is_wanted(path) && !path.is_dir());
     Ok(kernels.map(|path| path.strip_prefix(".").unwrap_or(path).into()).collect())
 }
 
@@ -45,31 +58,75 @@ impl Kernel {
     /// `options` follow those of the launch file. Headers are looked for beside the kernel, then by
     /// the launch file's `-I` (relative to it), by that in `options`, and in `include`.
     pub fn read(path: &Path, options: &str, include: &[PathBuf]) -> Result<Kernel, Error> {
-        let mut kernel =
-            Kernel { path: path.into(), case: case_file::read(path)?, folders: Vec::new(), links: None };
-        let launch = &kernel.case.launch;
-        if launch.has_expectations() && !launch.can_run() {
-            let key = if kernel.case.language == Language::Glsl { "groups" } else { "global" };
+        let program = Program { options: options.into(), include: include.into(), ..Program::of_file(path) };
+        Kernel::of(&program, None, case_file::launch_path(path))
+    }
+
+    /// The whole program under these defines, and then each of its kernels that has a launch file of its own.
+    /// Each is read when it is asked for.
+    pub fn all_of<'p>(
+        program: &'p Program,
+        defines: &[String],
+    ) -> impl Iterator<Item = Result<Kernel, Error>> + use<'p> {
+        program.launch_files(defines).into_iter().map(|(entry, path)| Kernel::of(program, entry, path))
+    }
+
+    pub(super) fn of(
+        program: &Program,
+        entry: Option<String>,
+        launch_path: PathBuf,
+    ) -> Result<Kernel, Error> {
+        let Joined { text, lines, .. } = program.source()?;
+        let case = case_file::with_launch(&program.path, text, program.language()?, &launch_path)?;
+        if case.launch.has_expectations() && !case.launch.can_run() {
             let problem = "without it the kernel is not run, and `expect` would go unchecked".into();
-            let error = warpsmith_gen::case::LaunchError { key: key.into(), problem };
-            return Err(case_file::Error::Launch(case_file::launch_path(path), error).into());
+            let error =
+                warpsmith_gen::case::LaunchError { key: case.language.facts().size_key.into(), problem };
+            return Err(case_file::Error::Launch(launch_path, error).into());
         }
-        if includes_something(&kernel.case.source) {
-            let beside = path.parent().unwrap_or(Path::new(""));
-            let of_launch = include_options(&launch.options).into_iter().map(|folder| beside.join(folder));
-            let folders = [beside.into()].into_iter().chain(of_launch).chain(include_options(options));
-            for folder in folders.chain(include.iter().cloned()).unique() {
-                kernel.add_folder(folder)?;
+        let path = program.path.clone();
+        let mut kernel = Kernel { path, launch_path, entry, case, lines, folders: Vec::new(), links: None };
+        let mut first = Vec::new();
+        if headers::includes_something(&kernel.case.source) {
+            let beside = |file: &Path| file.parent().unwrap_or(Path::new("")).to_owned();
+            let (of_launch, given) =
+                (include_options(&kernel.case.launch.options), include_options(&program.options));
+            let as_written =
+                of_launch.iter().chain(&given).filter(|it| it.is_absolute()).cloned().collect_vec();
+            let home = beside(&kernel.launch_path);
+            let folders = program.files.iter().rev().map(|file| beside(file));
+            let folders = folders.chain(of_launch.iter().map(|folder| home.join(folder))).chain(given);
+            for folder in folders.chain(program.include.iter().cloned()).unique() {
+                if as_written.contains(&folder) {
+                    kernel.folders.push((folder.clone(), folder));
+                } else {
+                    first.extend(kernel.add_folder(folder)?.map(|alias| format!("-I{}", alias.display())));
+                }
             }
         }
-        let first = kernel.folders.iter().map(|(alias, _)| format!("-I{}", alias.display()));
-        let all = first.chain([kernel.case.launch.options.clone(), options.into()]);
+        let all = first.into_iter().chain([kernel.case.launch.options.clone(), program.options.clone()]);
         kernel.case.launch.options = all.filter(|part| !part.is_empty()).join(" ");
         Ok(kernel)
     }
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Where its launch file is, or would be.
+    pub fn launch_path(&self) -> &Path {
+        &self.launch_path
+    }
+
+    /// Whether its launch file serves several of the program's builds, and so can hold the results of none.
+    pub fn shares_launch(&self, program: &Program) -> bool {
+        program.builds.len() > 1
+            && self.case.launch.can_run()
+            && self.launch_path == program.launch_path(&[], self.entry())
+    }
+
+    pub(super) fn entry(&self) -> Option<&str> {
+        self.entry.as_deref()
     }
 
     pub fn language(&self) -> Language {
@@ -86,37 +143,97 @@ impl Kernel {
         case
     }
 
-    pub(super) fn sources(&self, options: &str) -> Sources {
-        let mut sources = Sources::new(&self.path, &self.case.source, options);
-        self.folders.iter().for_each(|(alias, folder)| sources.add_folder(alias, folder));
-        sources
+    pub(super) fn lines(&self) -> &Lines {
+        &self.lines
     }
 
-    /// A folder that does not exist is passed over, as compilers do.
-    fn add_folder(&mut self, folder: PathBuf) -> Result<(), Error> {
-        let Ok(real) = fs::canonicalize(Path::new(".").join(&folder)) else { return Ok(()) };
-        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-".contains(byte);
-        if real.as_os_str().as_encoded_bytes().iter().all(is_plain) {
-            self.folders.push((real, folder));
-            return Ok(());
+    /// The case with its headers written in, where that can be done, and the way back to their lines.
+    pub(super) fn whole(&self, case: &Case) -> (Case, Lines) {
+        let has_headers = !self.folders.is_empty();
+        match has_headers
+            .then(|| headers::written_in(&case.source, &self.lines, &self.own_folders()))
+            .flatten()
+        {
+            Some(Joined { text, lines, .. }) => (Case { source: text.into(), ..case.clone() }, lines),
+            None => (case.clone(), self.lines.clone()),
         }
-        let links = match &mut self.links {
-            Some(links) => links,
-            none => none.insert(TempDir::with_prefix("warpsmith").map_err(Error::file(&env::temp_dir()))?),
+    }
+
+    /// Sets each message beside the user's own file and line.
+    pub(super) fn explainer(&self, options: &str) -> impl FnMut(Diagnostic) -> Explained + use<'_> {
+        let (options, mut sources) = (options.to_owned(), None);
+        move |diagnostic| {
+            let sources = sources.get_or_insert_with(|| {
+                let mut sources = Sources::new(&self.path, &self.case.source, &options);
+                self.folders.iter().for_each(|(alias, folder)| sources.add_folder(alias, folder));
+                sources
+            });
+            let mut explained = sources.explain(diagnostic);
+            if explained.path == Some(self.path.display().to_string()) {
+                self.lines.restate(&mut explained);
+            }
+            explained
+        }
+    }
+
+    /// A digest of all that it reads from disk. There is none where that cannot be known.
+    pub(super) fn digest(&self) -> Option<Sha256> {
+        let mut launch = Launch { args: Vec::new(), ..self.case.launch.clone() };
+        if launch.options.contains("-include") {
+            return None;
+        }
+        if let Some(links) = &self.links {
+            launch.options = launch.options.replace(links.path().to_str()?, "");
+        }
+        let mut digest = Sha256::new();
+        let mut add = |bytes: &[u8]| {
+            digest.update(bytes.len().to_le_bytes());
+            digest.update(bytes);
         };
-        let link = links.path().join(self.folders.len().to_string());
-        let alias = symlink(real, &link).and_then(|()| path::absolute(&link)).map_err(Error::file(&link))?;
-        self.folders.push((alias, folder));
-        Ok(())
+        let folders = self.own_folders();
+        add(format!("{:?}", (self.case.language, &self.path, &self.lines, &folders, launch)).as_bytes());
+        add(&self.case.source);
+        for arg in &self.case.launch.args {
+            match arg {
+                Arg::Buffer(it) => {
+                    add(format!("{:?}", (&it.name, &it.ty, &it.expect)).as_bytes());
+                    add(&it.bytes);
+                }
+                other => add(format!("{other:?}").as_bytes()),
+            }
+        }
+        for (path, text) in headers::all(&self.case.source, &folders)? {
+            add(path.as_os_str().as_encoded_bytes());
+            add(&text);
+        }
+        Some(digest)
+    }
+
+    fn own_folders(&self) -> Vec<PathBuf> {
+        self.folders.iter().map(|(_, folder)| folder.clone()).collect()
+    }
+
+    /// Gives the name for the compiler. A folder that does not exist is passed over, as compilers do.
+    fn add_folder(&mut self, folder: PathBuf) -> Result<Option<PathBuf>, Error> {
+        let Ok(real) = fs::canonicalize(Path::new(".").join(&folder)) else { return Ok(None) };
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-".contains(byte);
+        let alias = if real.as_os_str().as_encoded_bytes().iter().all(is_plain) {
+            real
+        } else {
+            let links = match &mut self.links {
+                Some(links) => links,
+                none => {
+                    none.insert(TempDir::with_prefix("warpsmith").map_err(Error::file(&env::temp_dir()))?)
+                }
+            };
+            let link = links.path().join(self.folders.len().to_string());
+            symlink(real, &link).and_then(|()| path::absolute(&link)).map_err(Error::file(&link))?
+        };
+        self.folders.push((alias.clone(), folder));
+        Ok(Some(alias))
     }
 }
 
-fn includes_something(source: &[u8]) -> bool {
-    static INCLUDE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?-u)#\s*include|__has_include").expect("the pattern is valid"));
-    INCLUDE.is_match(source)
-}
-
-fn include_options(options: &str) -> Vec<PathBuf> {
+pub(super) fn include_options(options: &str) -> Vec<PathBuf> {
     options::values(&options::split(options).unwrap_or_default(), "-I").map(PathBuf::from).collect()
 }

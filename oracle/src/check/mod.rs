@@ -1,53 +1,49 @@
 //! Tries anybody's kernel on every target, and says what its author needs to know.
 
 mod baseline;
+mod cache;
 mod defines;
+mod headers;
+mod init;
 mod kernel;
+mod lacks;
+mod lines;
+mod manifest;
+mod notes;
 mod objection;
+mod program;
+mod record;
 mod report;
 mod rounds;
+mod scope;
+mod task;
 mod undefined;
 mod values;
+mod variants;
 
 use rayon::prelude::*;
 use warpsmith_gen::Case;
-use warpsmith_gen::case::{Demand, Origin};
 
 pub use self::baseline::Baseline;
+pub use self::cache::Cache;
 pub use self::defines::{Define, combinations};
-pub use self::kernel::{Kernel, kernels_in};
+pub use self::init::{Fill, Initialised, State, init};
+pub use self::kernel::{Kernel, kernels_in, kernels_of};
+pub use self::manifest::Manifest;
 pub use self::objection::Objection;
-pub use self::report::{Report, Row};
-use crate::{Attempt, Error, Judgement, Lab, judge};
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Checked {
-    pub judgement: Judgement,
-    /// In order of route. One that ends at a front end has no driver in its route.
-    pub attempts: Vec<Attempt>,
-    /// What might be wrong with the kernel, though nothing shows it to be.
-    pub remarks: Vec<String>,
-}
+pub use self::program::Program;
+pub use self::report::{Fault, Report, Row};
+pub use self::rounds::Checked;
+pub use self::task::Task;
+pub use self::variants::{Discrepancy, Edit, Original, Variants};
+use crate::{Error, Lab};
 
 /// Builds a case on every target that takes its language, and runs it where it can be run.
 pub fn check(lab: &Lab, case: &Case) -> Result<Checked, Error> {
-    let mut attempts = rounds::attempts(lab, case)?;
-    let remarks = undefined::settle(lab, case, &mut attempts)?;
-    if attempts.iter().all(|attempt| attempt.undefined.is_empty()) {
-        rounds::confirm(lab, case, &mut attempts)?;
-    }
-    Ok(Checked { judgement: judge::judge(case, &attempts), attempts, remarks })
+    rounds::check_on(lab, case, &scope::routes(lab, case)?, |_| {})
 }
 
 /// Checks each kernel under its `-D` values, all at once, and reports on them in order.
 pub fn report_on_all(lab: &Lab, jobs: &[(&Kernel, &[String])]) -> Vec<Result<Report, Error>> {
-    let report = |&(kernel, defines): &(&Kernel, &[String])| {
-        let mut case = kernel.case_with(defines);
-        // The lab forgives a mutant a launch that does not fit. A kernel labelled valid gets no such leave.
-        if case.launch.label.as_ref().is_some_and(|label| label.demands == Demand::MustAccept) {
-            case.origin = Origin::User;
-        }
-        Ok(Report::new(lab, kernel, defines, &case, &check(lab, &case)?))
-    };
-    jobs.par_iter().map(report).collect()
+    jobs.par_iter().map(|(kernel, defines)| Task::default().report(lab, kernel, defines)).collect()
 }

@@ -5,10 +5,9 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use warpsmith_gen::Case;
 
-use super::{Checked, Row};
-use crate::diagnostic::Severity;
+use super::Checked;
 use crate::judge::{first_difference, judge, judge_one};
-use crate::{Attempt, Judgement, Verdict};
+use crate::{Attempt, Judgement, TargetId, Verdict};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,8 +21,12 @@ pub struct Objection {
     pub rule: Option<String>,
 }
 
-/// The worst first.
-pub fn all(case: &Case, Checked { judgement, attempts, .. }: &Checked, rows: &[Row]) -> Vec<Objection> {
+/// The worst first. `rule_of` gives the rule of a target's first error.
+pub fn all(
+    case: &Case,
+    Checked { judgement, attempts, .. }: &Checked,
+    rule_of: impl Fn(&TargetId) -> Option<String>,
+) -> Vec<Objection> {
     let judged = attempts.iter().map(|attempt| (attempt, judge_one(case, attempt))).collect_vec();
     let those = |wanted: &dyn Fn(Verdict) -> bool| -> Vec<Attempt> {
         judged.iter().filter(|(_, verdict)| wanted(*verdict)).map(|&(attempt, _)| attempt.clone()).collect()
@@ -57,15 +60,16 @@ pub fn all(case: &Case, Checked { judgement, attempts, .. }: &Checked, rows: &[R
         Verdict::Rejected
     };
     objections.extend(those(&|verdict| verdict == Verdict::Rejected).into_iter().map(|attempt| {
-        let said = rows.iter().filter(|row| row.target == attempt.target).flat_map(|row| &row.diagnostics);
-        let first_error = said.map(|it| &it.diagnostic).find(|found| found.severity == Severity::Error);
-        let rule = first_error.and_then(|found| found.rule.clone());
+        let rule = rule_of(&attempt.target);
         Objection { verdict, target: Some(attempt.target.to_string()), rule }
     }));
     objections.into_iter().sorted().dedup().collect()
 }
 
 impl Objection {
+    /// The rule of an objection to what a variant did.
+    pub const VARIANT: &str = "variant-differs";
+
     /// Whether this entry of a baseline stands for `seen`. Without a rule, it stands for any.
     pub fn covers(&self, seen: &Objection) -> bool {
         let is_prefix = |prefix: &String| seen.target.as_ref().is_some_and(|id| id.starts_with(prefix));

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize};
 use warpsmith_gen::Case;
 
-use super::{Checked, Kernel, Objection, objection, values};
-use crate::diagnostic::{self, Explained, Severity, Sources};
+use super::{Checked, Kernel, Objection, Variants, notes, objection, values};
+use crate::diagnostic::{self, Explained, Severity, Text, interned};
 use crate::judge::judge_one;
-use crate::{Attempt, Lab, Outcome, Stage, TargetId, Verdict};
+use crate::{Attempt, Diagnostic, Lab, Outcome, Stage, TargetId, Verdict};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
     #[serde(skip)]
     pub(super) path: PathBuf,
@@ -28,13 +28,39 @@ pub struct Report {
     /// The objections that the baseline knows.
     pub excused: Vec<Objection>,
     pub results: Vec<Row>,
+    /// The kernel that was run, where it has a launch file of its own.
+    pub entry: Option<String>,
+    /// How many values were held against an expectation, another target or a variant.
+    pub compared: usize,
+    /// What the sanitizer found wrong with the kernel itself.
+    pub undefined: Vec<Fault>,
+    pub variants: Option<Variants>,
+    /// Why the kernel cannot be said to have been checked.
+    pub unchecked: Option<String>,
+    /// Whether it is an earlier run's.
+    pub cached: bool,
+    /// Whether its results were saved as expectations.
+    pub recorded: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fault {
+    pub message: String,
+    pub path: String,
+    pub line: Option<u32>,
+}
+
+fn stored_outcome<'de, D: Deserializer<'de>>(stored: D) -> Result<Text, D::Error> {
+    String::deserialize(stored).map(interned)
 }
 
 /// One target, at its worst.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Row {
     pub target: TargetId,
-    pub outcome: &'static str,
+    #[serde(deserialize_with = "stored_outcome")]
+    pub outcome: Text,
     /// The wrong value, the cause of a crash, or why the case is unsupported.
     pub detail: Option<String>,
     /// The routes that ended so, where the target's other routes did better.
@@ -56,23 +82,45 @@ impl Report {
         lab: &Lab,
         kernel: &Kernel,
         defines: &[String],
-        case: &Case,
+        (case, whole): (&Case, &Case),
         checked: &Checked,
     ) -> Report {
         let Checked { judgement, attempts, .. } = checked;
-        let mut sources = kernel.sources(&case.launch.options);
+        let mut explain = kernel.explainer(&case.launch.options);
         let rows =
-            lab.targets().iter().filter_map(|info| row(&info.id, case, attempts, &mut sources)).collect_vec();
+            lab.targets().iter().filter_map(|info| row(&info.id, case, attempts, &mut explain)).collect_vec();
         let is_defined = judgement.verdict != Verdict::Undefined;
+        let rule_of = |target: &TargetId| {
+            let said = rows.iter().filter(|row| row.target == *target).flat_map(|row| &row.diagnostics);
+            said.map(|it| &it.diagnostic).find(|found| found.severity == Severity::Error)?.rule.clone()
+        };
+        let observed = attempts.iter().flat_map(|attempt| &attempt.undefined).unique();
+        let timed_out = attempts.iter().any(|it| it.outcome == Outcome::TimedOut { stage: Stage::Run });
+        let unchecked = if rows.iter().all(Row::is_unsupported) {
+            Some("none of the targets supports it")
+        } else {
+            (judgement.verdict == Verdict::Agree && timed_out && values::runs(attempts).next().is_none())
+                .then_some("no target ran it to the end; give a smaller launch or a longer --deadline")
+        };
         Report {
+            entry: kernel.entry().map(String::from),
+            compared: if is_defined { values::compared(case, attempts) } else { 0 },
+            undefined: observed.map(|report| locate(kernel, report)).collect(),
+            variants: None,
+            unchecked: unchecked.map(String::from),
+            cached: false,
+            recorded: false,
             path: kernel.path().into(),
             file: kernel.path().display().to_string(),
             defines: defines.into(),
             verdict: judgement.verdict,
             culprits: judgement.culprits.clone(),
             doubt: values::doubt_of_expect(case, attempts).filter(|_| is_defined),
-            notes: notes(lab, case, checked),
-            objections: objection::all(case, checked, &rows),
+            notes: notes::all(lab, case, whole, checked)
+                .iter()
+                .map(|note| locate(kernel, note).message)
+                .collect(),
+            objections: objection::all(case, checked, rule_of),
             excused: Vec::new(),
             results: rows,
         }
@@ -80,46 +128,42 @@ impl Report {
 
     /// Whether no target could say anything of the kernel.
     pub fn is_untried(&self) -> bool {
-        self.results.iter().all(|row| row.outcome == Outcome::Unsupported { reason: String::new() }.name())
+        self.results.iter().all(Row::is_unsupported)
+    }
+
+    /// The file, then the defines, then the kernel.
+    pub fn name(&self) -> String {
+        [&self.file].into_iter().chain(&self.defines).chain(&self.entry).join(" ")
     }
 }
 
-fn notes(lab: &Lab, case: &Case, Checked { judgement, attempts, remarks }: &Checked) -> Vec<String> {
-    let mut notes = remarks.clone();
-    if judgement.verdict == Verdict::Portability {
-        notes.extend(values::difference(case, attempts));
+impl Row {
+    pub fn is_unsupported(&self) -> bool {
+        self.outcome == Outcome::Unsupported { reason: String::new() }.name()
     }
-    if judgement.verdict == Verdict::Undefined {
-        let observed = attempts.iter().flat_map(|attempt| attempt.undefined.clone());
-        notes.extend(observed.unique().pad_using(1, |_| "the kernel does not finish on any driver".into()));
-    }
-    let has_run = attempts.iter().any(|attempt| matches!(attempt.outcome, Outcome::Ran(_)));
-    if judgement.verdict == Verdict::Agree && !has_run && !case.launch.args.is_empty() {
-        let why =
-            if case.launch.can_run() { "no target here can run it" } else { "the launch file gives no size" };
-        notes.push(format!("only built: {why}"));
-    }
-    let left_out = attempts
-        .iter()
-        .filter(|it| it.outcome == Outcome::Accepted && it.route.front_end() == Some(&it.target));
-    let left_out = left_out.map(|attempt| &attempt.route).join(", ");
-    if has_run && !left_out.is_empty() {
-        notes.push(format!("to save memory or time, no driver was given the module from {left_out}"));
-    }
-    let is_spared = |attempt: &&Attempt| {
-        attempt.outcome == Outcome::Accepted
-            && lab.info(&attempt.target).is_some_and(|it| it.hardware && it.runs)
+}
+
+/// The sanitizer ends a report with its lines, which count in the joined source.
+fn locate(kernel: &Kernel, report: &str) -> Fault {
+    let (what, lines) = report.rsplit_once(", line ").unwrap_or((report, ""));
+    let places =
+        lines.split(" and ").filter_map(|line| Some(kernel.lines().place(line.parse().ok()?))).collect_vec();
+    let message = if places.iter().all(|(path, _)| *path == kernel.path()) && !places.is_empty() {
+        format!("{what}, line {}", places.iter().map(|(_, line)| line).join(" and "))
+    } else {
+        let places = places.iter().map(|(path, line)| format!("{}:{line}", path.display())).join(" and ");
+        if places.is_empty() { report.into() } else { format!("{what}, at {places}") }
     };
-    let spared = attempts.iter().filter(is_spared).map(|attempt| &attempt.target).unique().join(", ");
-    if case.launch.can_run() && !spared.is_empty() {
-        let why =
-            if lab.options().run_on_gpu { "it might hang the GPU" } else { "--run-on-gpu runs it there" };
-        notes.push(format!("only built on {spared}: {why}"));
-    }
-    notes
+    let (path, line) = places.first().map_or((kernel.path(), None), |&(path, line)| (path, Some(line)));
+    Fault { message, path: path.display().to_string(), line }
 }
 
-fn row(target: &TargetId, case: &Case, attempts: &[Attempt], sources: &mut Sources) -> Option<Row> {
+fn row(
+    target: &TargetId,
+    case: &Case,
+    attempts: &[Attempt],
+    explain: &mut impl FnMut(Diagnostic) -> Explained,
+) -> Option<Row> {
     let parts = attempts.iter().filter(|it| it.target == *target || it.route.front_end() == Some(target));
     let parts = parts.map(|attempt| Part { attempt, handed_on: attempt.target != *target }).collect_vec();
     let ranks = parts.iter().map(|part| part.rank(case)).collect_vec();
@@ -138,12 +182,15 @@ fn row(target: &TargetId, case: &Case, attempts: &[Attempt], sources: &mut Sourc
         diagnostics.retain(|found| found.severity != Severity::Error);
         diagnostics.push(diagnostic::of_validator(complaint));
     }
+    if matches!(worst.outcome(), Outcome::Rejected { .. }) {
+        diagnostics = notes::of_encoding(case, &diagnostics).map_or(diagnostics, |cause| vec![cause]);
+    }
     Some(Row {
         target: target.clone(),
         outcome: worst.outcome().name(),
         detail: worst.detail(case),
         only: only.unique().collect(),
-        diagnostics: diagnostics.into_iter().map(|found| sources.explain(found)).collect(),
+        diagnostics: diagnostics.into_iter().map(explain).collect(),
         log: worst.attempt.log.clone(),
     })
 }

@@ -6,9 +6,10 @@ use rayon::prelude::*;
 use warpsmith_gen::Case;
 use warpsmith_gen::case::Arg;
 
-use crate::judge::judge_one;
+use super::undefined;
+use crate::judge::{judge, judge_one};
 use crate::outcome::Trace;
-use crate::{Api, Attempt, Error, Lab, Outcome, Route, Stage, Step, Verdict};
+use crate::{Attempt, Error, Judgement, Lab, Outcome, Route, Stage, Step, Verdict};
 
 /// Each costs a whole deadline, so a driver is given no more modules after this many.
 const MOST_HANGS: usize = 2;
@@ -17,8 +18,32 @@ const KEPT_BYTES_PER_DRIVER: usize = 1 << 30;
 /// A module's header differs between front ends that made the same code.
 const HEADER_BYTES: usize = 12;
 
-pub fn attempts(lab: &Lab, case: &Case) -> Result<Vec<Attempt>, Error> {
-    let routes = routes(lab, case)?;
+#[derive(Clone, Debug, PartialEq)]
+pub struct Checked {
+    pub judgement: Judgement,
+    /// In order of route. One that ends at a front end has no driver in its route.
+    pub attempts: Vec<Attempt>,
+    /// What might be wrong with the kernel, though nothing shows it to be.
+    pub remarks: Vec<String>,
+}
+
+/// `excuse` may amend each attempt before it is judged.
+pub fn check_on(
+    lab: &Lab,
+    case: &Case,
+    routes: &[Route],
+    excuse: impl Fn(&mut Attempt),
+) -> Result<Checked, Error> {
+    let mut attempts = attempts(lab, case, routes)?;
+    attempts.iter_mut().for_each(excuse);
+    let remarks = undefined::settle(lab, case, &mut attempts)?;
+    if attempts.iter().all(|attempt| attempt.undefined.is_empty()) {
+        confirm(lab, case, &mut attempts)?;
+    }
+    Ok(Checked { judgement: judge(case, &attempts), attempts, remarks })
+}
+
+fn attempts(lab: &Lab, case: &Case, routes: &[Route]) -> Result<Vec<Attempt>, Error> {
     let compilers = routes.iter().filter_map(Route::compilers).unique().collect_vec();
     let made = in_parallel(&compilers, |route| Ok(vec![lab.trace(route, case)?]))?;
     let valid =
@@ -36,23 +61,6 @@ pub fn attempts(lab: &Lab, case: &Case) -> Result<Vec<Attempt>, Error> {
         .extend(made.into_iter().map(|it| it.attempt).filter(|attempt| !went_on.contains(&attempt.route)));
     attempts.sort_by(|a, b| a.route.cmp(&b.route));
     Ok(attempts)
-}
-
-/// All of them, less those whose GLSL front end or level the launch file rules out.
-fn routes(lab: &Lab, case: &Case) -> Result<Vec<Route>, Error> {
-    let mut routes = lab.routes(case.language);
-    if routes.is_empty() {
-        return Err(Error::NoTargetFor(case.language));
-    }
-    let (prefix, level) = (case.launch.front_end.as_deref().unwrap_or_default(), case.launch.optimisation);
-    let mut narrow = |key: &str, is_wanted: &dyn Fn(&Route) -> bool| {
-        routes.retain(|route| route.steps()[0].api != Api::Glsl || is_wanted(route));
-        let problem = "none of the chosen front ends matches it".into();
-        if routes.is_empty() { Err(Error::Misfit { key: key.into(), problem }) } else { Ok(()) }
-    };
-    narrow("front_end", &|route| route.first().as_str().starts_with(prefix))?;
-    narrow("optimisation", &|route| level.is_none_or(|level| level == route.optimisation()))?;
-    Ok(routes)
 }
 
 fn behind_each(lab: &Lab, modules: &[&Trace], driver: &Step, case: &Case) -> Result<Vec<Attempt>, Error> {
@@ -123,7 +131,7 @@ fn in_parallel<T: Sync, U: Send>(
 
 /// An earlier kernel may have damaged a warm worker. Where a target's failure does not repeat in a
 /// fresh one, its other failures are tried afresh too.
-pub fn confirm(lab: &Lab, case: &Case, attempts: &mut [Attempt]) -> Result<(), Error> {
+fn confirm(lab: &Lab, case: &Case, attempts: &mut [Attempt]) -> Result<(), Error> {
     let is_suspect = |attempt: &&mut Attempt| {
         [Verdict::WrongValue, Verdict::Crash].contains(&judge_one(case, attempt))
             && !attempt.timings.iter().any(|it| it.stage == Stage::Start && it.target == attempt.target)

@@ -5,19 +5,19 @@
 
 use std::mem;
 
-use warpsmith_gen::{Case, Language};
+use warpsmith_gen::Case;
 
 use crate::judge::{first_difference, judge_one};
 use crate::lab::Audit;
 use crate::{Attempt, Error, Lab, Outcome, Stage, Verdict};
 use warpsmith_targets::kinds::oclgrind;
 
-const STORE: &str = "Uninitialized value written to ";
+pub const STORE: &str = "Uninitialized value written to ";
 
 /// Leaves in the attempts only what shows the kernel to be undefined, and returns remarks on what
 /// is merely possible.
 pub fn settle(lab: &Lab, case: &Case, attempts: &mut [Attempt]) -> Result<Vec<String>, Error> {
-    if case.language != Language::OpenCl {
+    if !case.language.facts().audited {
         return Ok(Vec::new());
     }
     let mut reports: Vec<String> = attempts.iter_mut().flat_map(|it| mem::take(&mut it.undefined)).collect();
@@ -26,7 +26,10 @@ pub fn settle(lab: &Lab, case: &Case, attempts: &mut [Attempt]) -> Result<Vec<St
     let simulated = attempts.iter().position(|attempt| attempt.target.family() == oclgrind::FAMILY);
     let mut is_seen_through = simulated.is_some_and(|at| matches!(attempts[at].outcome, Outcome::Ran(_)));
     // No driver is blamed without Oclgrind's word, even where it is not among the chosen targets.
-    if went_wrong && simulated.is_none() {
+    // What it cannot take as it is, it may well take unoptimised or in another version of the language.
+    let was_beyond_it =
+        simulated.is_some_and(|at| matches!(attempts[at].outcome, Outcome::Unsupported { .. }));
+    if (went_wrong && simulated.is_none()) || was_beyond_it {
         let (audit, _) = lab.audit(case, lab.options().deadlines.run)?;
         is_seen_through = !matches!(audit, Audit::Unable);
         if let Audit::Faults(faults) = audit {
@@ -49,7 +52,8 @@ pub fn settle(lab: &Lab, case: &Case, attempts: &mut [Attempt]) -> Result<Vec<St
         reports.iter().map(|report| format!("{report}; harmless if it is only padding")).collect();
     let ran_out_of_time =
         simulated.is_some_and(|at| matches!(attempts[at].outcome, Outcome::TimedOut { .. }));
-    if !is_seen_through && (went_wrong || ran_out_of_time) {
+    let has_run = attempts.iter().any(|attempt| matches!(attempt.outcome, Outcome::Ran(_)));
+    if !is_seen_through && (went_wrong || (has_run && (ran_out_of_time || was_beyond_it))) {
         remarks.push(
             "Oclgrind did not see the kernel through, so a race or a bad access is not ruled out".into(),
         );

@@ -1,14 +1,57 @@
 //! Says what is wrong with a kernel's outputs.
 
 use itertools::Itertools;
-use warpsmith_gen::Case;
-use warpsmith_gen::case::Mismatch;
+use warpsmith_gen::case::{Arg, Expected, Mismatch};
+use warpsmith_gen::{Case, Launch};
 
-use crate::judge::{Difference, first_difference, judge_one};
+use crate::judge::{Difference, agreeing_with, first_difference, judge_one};
 use crate::{Attempt, Outcome, Verdict};
 
 /// Targets whose floats are this near each other have computed the same thing.
 const NEAR_ULPS: i128 = 16;
+
+pub fn runs(attempts: &[Attempt]) -> impl Iterator<Item = (&Attempt, &Vec<Vec<u8>>)> {
+    attempts.iter().filter_map(|attempt| match &attempt.outcome {
+        Outcome::Ran(results) => Some((attempt, results)),
+        _ => None,
+    })
+}
+
+/// How many values all the buffers hold.
+pub fn scalars(case: &Case) -> usize {
+    let buffers = case.launch.args.iter().filter_map(Arg::buffer);
+    buffers.map(|buffer| buffer.bytes.len() / buffer.ty.size() * buffer.ty.scalars()).sum()
+}
+
+/// How many values were held against an expectation or another target.
+pub fn compared(case: &Case, attempts: &[Attempt]) -> usize {
+    let expected = || case.launch.args.iter().filter_map(Arg::buffer).flat_map(|buffer| &buffer.expect);
+    let waived = expected().filter(|it| **it == Expected::Any).count();
+    // A driver runs the same module only once.
+    match runs(attempts)
+        .unique_by(|(attempt, _)| (&attempt.target, &attempt.spirv, attempt.route.first()))
+        .count()
+    {
+        0 => 0,
+        1 => expected().count() - waived,
+        _ => scalars(case) - waived,
+    }
+}
+
+/// The launch, expecting of every buffer what would agree with `results`.
+pub fn expecting(case: &Case, results: &[Vec<u8>]) -> Launch {
+    let mut launch = case.launch.clone();
+    for (arg, bytes) in launch.args.iter_mut().zip(results) {
+        if let Arg::Buffer(buffer) = arg {
+            buffer.expect = agreeing_with(case.language, buffer, bytes);
+        }
+    }
+    launch
+}
+
+pub fn without_expectations(case: &Case) -> Case {
+    Case { launch: expecting(case, &vec![Vec::new(); case.launch.args.len()]), ..case.clone() }
+}
 
 /// `out[3]`, or `args[1][3]` where the buffer has no name.
 fn output(case: &Case, arg: usize, index: usize) -> String {
@@ -37,11 +80,7 @@ pub fn difference(case: &Case, attempts: &[Attempt]) -> Option<String> {
 
 /// Where several targets ran the kernel and all give one answer that `expect` does not allow.
 pub fn doubt_of_expect(case: &Case, attempts: &[Attempt]) -> Option<String> {
-    let runs = attempts.iter().filter_map(|attempt| match &attempt.outcome {
-        Outcome::Ran(results) => Some((attempt, results)),
-        _ => None,
-    });
-    let runs = runs.collect_vec();
+    let runs = runs(attempts).collect_vec();
     let all_wrong = runs.iter().all(|(attempt, _)| judge_one(case, attempt) == Verdict::WrongValue);
     if !all_wrong || runs.len() < 2 {
         return None;

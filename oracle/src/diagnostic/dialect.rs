@@ -17,7 +17,7 @@ const SEVERITY: &str =
     r"(?:fatal |catastrophic |internal |preprocessor )?(?<severity>(?i-u:error|warning|note|remark))";
 
 /// Where two match at one place, the earlier is taken.
-static HEADINGS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+static HEADINGS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
     let file = r#"(?<file><[^<>]+>|[^\s"'`(<>]*?)"#;
     let line = "(?<line>[0-9]+)";
     let place = format!(r"{line}(?:[:(](?<column>[0-9]+)\)?)?");
@@ -33,6 +33,10 @@ static HEADINGS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         format!(r#"(?:"(?<file>[^"]*)")?, line {line}: +{SEVERITY}{code}:"#),
         // EDG in NVIDIA's dress, and NVIDIA's GLSL: `k.cl(54): warning #260-D: `, `0(3) : error C1008: `.
         format!(r"{file}\({line}(?:,(?<column>[0-9]+))?\) ?: {SEVERITY}{code}:"),
+        // Mali: `0:14: S0032: `.
+        format!(r"(?:{SEVERITY}: +)?(?<file>[0-9]+):{line}: [SLP][0-9]{{4}}: "),
+        // ptxas, whose line is not the source's: `ptxas k.ptx, line 12; error   : `.
+        r"ptxas[^,;]*, line (?<in_ptx>[0-9]+); (?<severity>error|warning|fatal) *:".into(),
     ]
     .map(|text| pattern(&text))
 });
@@ -40,12 +44,13 @@ static HEADINGS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
 /// A message with no place. `lead` is whatever stands before it, other than a tool's name.
 static BARE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^\s*(?:\S+: |ptxas )?(?<lead>.*?)(?:fatal |INTERNAL |LLVM )?(?-u:\b)(?<severity>(?i-u:error|warning)|fatal) *: ",
+        r"^\s*(?:\S+: |ptxas |nvcc |nvlink )?(?<lead>.*?)(?:fatal |INTERNAL |LLVM )?(?-u:\b)(?<severity>(?i-u:error|warning)|fatal) *: ",
     )
 });
 
 /// How drivers begin the errors that they give no severity.
-const UNMARKED: [&str; 5] = [
+const UNMARKED: [&str; 6] = [
+    "Compile Server Error",
     "Unrecognized build options: ",
     "(file=input,",
     "Recursion detected in function",
@@ -55,7 +60,9 @@ const UNMARKED: [&str; 5] = [
 
 /// Says only that there were errors.
 static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^[0-9]+ compilation errors|^'' *: +compilation terminated|^too many errors emitted")
+    pattern(
+        r"^[0-9]+ compilation errors|^'' *: +compilation terminated|^too many errors emitted|^linking with uncompiled|^Ptx assembly aborted",
+    )
 });
 
 pub fn read(log: &str) -> Vec<Diagnostic> {
@@ -100,7 +107,11 @@ impl Reader {
         }
         let ends = headings.iter().skip(1).map(|next| next.get_match().start()).chain([line.len()]);
         for (heading, end) in headings.iter().zip(ends) {
-            self.add(located(heading, &line[heading.get_match().end()..end]));
+            let mut found = located(heading, &line[heading.get_match().end()..end]);
+            if let Some(file) = found.as_mut().and_then(|found| found.file.as_mut()) {
+                file.insert_str(0, start_of_path(line, heading));
+            }
+            self.add(found);
         }
     }
 
@@ -183,6 +194,16 @@ fn headings(line: &str) -> Vec<Captures<'_>> {
     headings
 }
 
+/// What a heading leaves out of a path that has spaces or brackets. Only a rooted path shows where it begins.
+fn start_of_path<'l>(line: &'l str, heading: &Captures) -> &'l str {
+    static ROOTED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?:^|[ \[])((?:[A-Za-z]:[\\/]|\.{0,2}/)[^:"'<>]*)$"#));
+    let start = heading.get_match().start();
+    let is_cut = |file: regex::Match| file.start() == start && !file.as_str().starts_with(['/', '<']);
+    let rooted = ROOTED.captures(&line[..start]).filter(|_| heading.name("file").is_some_and(is_cut));
+    rooted.and_then(|found| found.get(1)).map_or("", |path| path.as_str())
+}
+
 /// A remark is the optimiser talking of its own work, and is left out.
 fn located(heading: &Captures, message: &str) -> Option<Diagnostic> {
     let number = |name| heading.name(name)?.as_str().parse().ok().filter(|&number| number > 0);
@@ -193,12 +214,15 @@ fn located(heading: &Captures, message: &str) -> Option<Diagnostic> {
         file: Some(file),
         ..Diagnostic::new(Severity::Note, "expanded from here")
     });
-    (&heading["severity"] != "remark").then(|| Diagnostic {
+    let in_ptx =
+        text("in_ptx").map(|line| Diagnostic::new(Severity::Note, format!("in the PTX, at line {line}")));
+    let word = text("severity").unwrap_or_default();
+    (word != "remark").then(|| Diagnostic {
         line: number("line"),
         column: number("column"),
         file: text("file"),
-        notes: spelling.into_iter().collect(),
-        ..Diagnostic::new(severity(&heading["severity"]), message.trim())
+        notes: spelling.into_iter().chain(in_ptx).collect(),
+        ..Diagnostic::new(severity(&word), message.trim())
     })
 }
 

@@ -1,9 +1,11 @@
-//! Compilers' messages, read into one form: from clang in every driver's dress, EDG, glslang, naga
-//! and spirv-val, as the compiler wrote them or as somebody pasted them.
+//! Compilers' messages, read into one form: from clang in every driver's dress, EDG, glslang, naga,
+//! Mesa, Mali, ptxas, linkers and spirv-val, as the compiler wrote them or as somebody pasted them.
 
-mod brackets;
+mod advice;
+mod built_ins;
 mod bundle;
 mod dialect;
+mod knock_on;
 mod normalise;
 mod pasted;
 mod rules;
@@ -14,11 +16,12 @@ mod tests;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use brackets::Brackets;
+pub(crate) use advice::extension_behind;
 pub use bundle::BundleRun;
 pub use normalise::normalise;
-pub use rules::how_to_fix;
+pub use rules::{how_to_fix, is_lack_of_device};
 pub use source::{Explained, Macro, Sources};
+pub(crate) use source::{Text, interned};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnostic {
@@ -70,7 +73,7 @@ pub fn parse(log: &str) -> Vec<Diagnostic> {
     for diagnostic in &mut diagnostics {
         diagnostic.rule = rules::recognise(diagnostic).map(String::from);
     }
-    rules::connect(&mut diagnostics);
+    knock_on::connect(&mut diagnostics);
     diagnostics
 }
 

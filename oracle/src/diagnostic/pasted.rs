@@ -1,6 +1,7 @@
 //! Takes off what a log picks up on its way from a customer: colours, quoting, Markdown tables,
 //! and the escapes of a string literal or a web page.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
@@ -12,9 +13,29 @@ pub fn undress(text: &str) -> String {
     static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*[mK]"));
     static QUOTING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?: *> ?)+"));
     let text = COLOUR.replace_all(text, "").replace("\r\n", "\n").replace('\r', "\n");
-    let lines = text.lines().map(|line| QUOTING.replace(line, ""));
-    let pieces = lines.flat_map(|line| cells(&line));
+    let lines = text.lines().map(|line| QUOTING.replace(line, "")).collect_vec();
+    let pieces = unwrapped(&lines).into_iter().flat_map(|line| cells(&line));
     pieces.map(|piece| plain_characters(&unescape(outside_code_span(&piece)))).join("\n")
+}
+
+/// Joins what a console broke at its right edge, which shows in that no line goes past a usual width.
+fn unwrapped(lines: &[Cow<str>]) -> Vec<String> {
+    const CONSOLE_WIDTHS: [usize; 4] = [80, 100, 120, 132];
+    static MESSAGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u:error|warning|note) ?:"));
+    let width = |line: &str| line.chars().count();
+    let edge = lines.iter().map(|line| width(line)).max().filter(|widest| CONSOLE_WIDTHS.contains(widest));
+    let mut joined: Vec<String> = Vec::new();
+    for (at, line) in lines.iter().enumerate() {
+        let is_source = lines.get(at + 1).is_some_and(|next| next.trim_start().starts_with(['^', '~']));
+        let goes_on = at > 0 && Some(width(&lines[at - 1])) == edge && !is_source;
+        match joined.last_mut() {
+            Some(last) if goes_on && !(MESSAGE.is_match(last) && MESSAGE.is_match(line)) => {
+                last.push_str(line)
+            }
+            _ => joined.push(line.to_string()),
+        }
+    }
+    joined
 }
 
 /// The lines in the cells of a table's row; or else the line itself.

@@ -13,8 +13,11 @@ pub const MISSING_SEMICOLON: &str = "missing-semicolon";
 pub const SYNTAX: &str = "syntax-error";
 pub const INVALID_SPIRV: &str = "invalid-spirv";
 pub const COOPMAT: &str = "coopmat-mismatch";
-const MISSING_EXTENSION: &str = "missing-extension";
-const UNDECLARED: &str = "undeclared-identifier";
+pub const MISSING_EXTENSION: &str = "missing-extension";
+pub const UNDECLARED: &str = "undeclared-identifier";
+pub const NO_FP64: &str = "double-without-fp64";
+pub const NO_FP16: &str = "half-without-fp16";
+pub const VERSION: &str = "language-version";
 
 struct Rule {
     name: &'static str,
@@ -33,6 +36,46 @@ const RULES: &[Rule] = &[
               one, or another optimisation level.",
     },
     Rule {
+        name: "compiler-crash",
+        wordings: &[
+            "unable to execute command: (Segm|Abort|Illegal|Bus|Trace)|command failed due to signal",
+            "internal compiler error|^Compile Server Error|XPC_ERROR_CONNECTION_INTERRUPTED",
+        ],
+        fix: "The compiler crashed, which is its own fault whatever the kernel holds. On a machine with \
+              that driver, `warpsmith reduce` shrinks the kernel to the part to report or to write another way.",
+    },
+    Rule {
+        name: "incomplete-driver",
+        wordings: &[r"cannot open file '[^']*\.bc'|cannot find (ROCm device library|libdevice)"],
+        fix: "The kernel is not at fault: the driver's library of built-ins, such as libclc, is missing or \
+              lacks this GPU. Install a newer one, or use another driver for this device.",
+    },
+    Rule {
+        name: "source-encoding",
+        wordings: &["^the file (is UTF-16|starts with a byte-order mark)"],
+        fix: "Save the file as UTF-8 without a byte-order mark.",
+    },
+    Rule {
+        name: VERSION,
+        wordings: &[
+            "OpenCL C version [0-9.]+ does not support|requires OpenCL (C )?version|requires SPIR-V",
+            r"not supported for this version|requires \.target|requires PTX ISA|Unsupported \.version",
+        ],
+        fix: "This needs a later version of the language or of the target than the build asks for. Ask for \
+              that version where the device has it, and keep another way for those that do not.",
+    },
+    Rule {
+        name: "missing-precision",
+        wordings: &["no default precision|no precision specified|requires declaration of default precision"],
+        fix: "GLSL ES gives this type no precision by default. Add a precision qualifier such as highp to \
+              the declaration, or a line such as `precision highp image2D;`.",
+    },
+    Rule {
+        name: "too-much-local-memory",
+        wordings: &["uses too much shared data|local memory .*exceeds (the )?limit|too much shared memory"],
+        fix: "The kernel declares more local (shared) memory than the device has. Use smaller tiles.",
+    },
+    Rule {
         name: MISSING_TYPE,
         wordings: &[
             "type specifier missing|explicit type is missing|-Wimplicit-int($|[],])",
@@ -45,7 +88,7 @@ const RULES: &[Rule] = &[
               is not empty.",
     },
     Rule {
-        name: "double-without-fp64",
+        name: NO_FP64,
         wordings: &[
             r"double.precision constant|cl_(khr|amd)_fp64|__opencl_c_fp64",
             r"(undeclared identifier|unknown type name) '(convert_|as_)?double[0-9]*'",
@@ -56,7 +99,7 @@ const RULES: &[Rule] = &[
               #ifdef cl_khr_fp64.",
     },
     Rule {
-        name: "half-without-fp16",
+        name: NO_FP16,
         wordings: &[
             "cl_khr_fp16|half.precision constant",
             "type '[^']*half[^']*' is not allowed",
@@ -224,6 +267,7 @@ const RULES: &[Rule] = &[
         wordings: &[
             "undeclared (identifier|function)|unknown type name|implicit declaration of function|^Cannot find symbol|Undefined external function|Symbols not found|Unresolved external",
             r#"identifier "[^"]*" is undefined|^Unknown (variable|type)|undefined variable"#,
+            r"[`'] undeclared$|undefined (hidden |protected )?symbol|undefined reference to|Unresolved extern function",
         ],
         fix: "Declare it before this line, or correct the spelling. If the host program defines it, pass \
               the same -D option. Built-ins have no C suffixes: sqrt, not sqrtf.",
@@ -253,6 +297,11 @@ pub fn how_to_fix(rule: &str) -> Option<&'static str> {
     RULES.iter().find(|known| known.name == rule).map(|known| known.fix)
 }
 
+/// Whether one thing that a device lacks is behind every message of this rule.
+pub fn is_lack_of_device(rule: &str) -> bool {
+    [NO_FP64, NO_FP16].contains(&rule)
+}
+
 const IN_MODULE: &str = "in the SPIR-V module, at instruction ";
 
 /// The note that marks a message as the validator's.
@@ -272,58 +321,15 @@ pub fn recognise(diagnostic: &Diagnostic) -> Option<&'static str> {
     if diagnostic.notes.iter().any(|note| note.message.starts_with(IN_MODULE)) {
         return Some(INVALID_SPIRV);
     }
+    // A driver whose own settings contradict each other names extensions that the source never uses.
+    if diagnostic.message.ends_with("are set to different values") {
+        return None;
+    }
     let message = diagnostic.message.as_bytes();
     let mut matching = WORDINGS.matches(message).into_iter().map(|at| RULES[at].name);
     // `coopmat_tile` may be just a name that nobody declared.
     let first = matching.next()?;
     Some(matching.find(|&other| first == COOPMAT && other == UNDECLARED).unwrap_or(first))
-}
-
-/// Corrects the rules that only show in a message's neighbours.
-pub fn connect(diagnostics: &mut [Diagnostic]) {
-    let is = |diagnostic: &Diagnostic, rule| diagnostic.rule.as_deref() == Some(rule);
-    after_early_close(diagnostics);
-    let mut lacks_matrices = false;
-    for at in 0..diagnostics.len() {
-        let (this, next) = (&diagnostics[at], diagnostics.get(at + 1));
-        lacks_matrices |= is(this, MISSING_EXTENSION) && this.message.to_ascii_lowercase().contains("coop");
-        // Clang takes a stray closer for the end of the statement, and then trips over it again.
-        let again = |next: &Diagnostic| {
-            next.message == "expected expression" && (next.line, next.column) == (this.line, this.column)
-        };
-        // glslang gives a failed expression the type float, and then objects to that as well.
-        let of_stand_in =
-            ["from ' const float'", "from ' temp float'"].iter().any(|it| this.message.contains(it));
-        let before =
-            diagnostics[..at].last().filter(|before| before.line == this.line && before.rule.is_some());
-        if let Some(cause) = before.filter(|_| of_stand_in && this.rule.is_none()) {
-            diagnostics[at].rule = cause.rule.clone();
-        } else if is(this, MISSING_SEMICOLON) && next.is_some_and(again) {
-            diagnostics[at].rule = Some(UNBALANCED.into());
-        } else if lacks_matrices && is(this, COOPMAT) {
-            diagnostics[at].rule = Some(MISSING_EXTENSION.into());
-        }
-    }
-}
-
-/// A function that is closed too soon leaves its last statements at file scope, where clang makes
-/// all sorts of things of them.
-fn after_early_close(diagnostics: &mut [Diagnostic]) {
-    const AT_FILE_SCOPE: [&str; 4] = [
-        "program scope variable",
-        "expected identifier or '('",
-        "expected parameter",
-        "expected function body",
-    ];
-    let Some(stray) = diagnostics.iter().rposition(|it| it.message.starts_with("extraneous closing brace"))
-    else {
-        return;
-    };
-    for on_one_line in diagnostics[..stray].chunk_by_mut(|a, b| a.line == b.line) {
-        if on_one_line.iter().any(|it| AT_FILE_SCOPE.iter().any(|sign| it.message.starts_with(sign))) {
-            on_one_line.iter_mut().for_each(|it| it.rule = Some(UNBALANCED.into()));
-        }
-    }
 }
 
 #[cfg(test)]

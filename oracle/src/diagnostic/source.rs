@@ -1,30 +1,48 @@
 //! Sets a message beside the source: the offending line, the macros in it, and the rule where only
 //! the source can tell it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use bstr::ByteSlice;
 use regex::Regex;
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize};
 use warpsmith_gen::Language;
 use warpsmith_gen::case::options;
 
-use super::rules::{MISSING_SEMICOLON, MISSING_TYPE, SYNTAX, UNBALANCED};
-use super::{Brackets, Diagnostic, how_to_fix, pattern};
+use super::rules::{MISSING_SEMICOLON, MISSING_TYPE, SYNTAX, UNBALANCED, VERSION};
+use super::{Diagnostic, advice, pattern};
+use crate::brackets::Brackets;
 use crate::case_file::{MAX_SOURCE_BYTES, read_within};
 
 const MAX_MACROS: usize = 6;
 /// Generated kernels may be all on one line.
 const MAX_SHOWN_BYTES: usize = 240;
 
+/// One of the lab's own few texts. Under this name serde does not try to borrow it from its input.
+pub(crate) type Text = &'static str;
+
+/// Such a text again, after it was stored.
+pub(crate) fn interned(text: String) -> Text {
+    static KNOWN: Mutex<BTreeSet<Text>> = Mutex::new(BTreeSet::new());
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let text = known.get(text.as_str()).copied().unwrap_or_else(|| text.leak());
+    known.insert(text);
+    text
+}
+
+fn stored_fix<'de, D: Deserializer<'de>>(stored: D) -> Result<Option<Text>, D::Error> {
+    Ok(Option::<String>::deserialize(stored)?.map(interned))
+}
+
 /// A diagnostic with all that helps to act on it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Explained {
     #[serde(flatten)]
     pub diagnostic: Diagnostic,
-    pub fix: Option<&'static str>,
+    #[serde(deserialize_with = "stored_fix")]
+    pub fix: Option<Text>,
     /// The user's file that `line` counts in, where it is known.
     pub path: Option<String>,
     pub source_line: Option<String>,
@@ -32,7 +50,7 @@ pub struct Explained {
     pub macros: Vec<Macro>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Macro {
     pub name: String,
     /// The `#define` line, or the `-D` option.
@@ -60,7 +78,7 @@ struct File {
 
 impl From<Diagnostic> for Explained {
     fn from(diagnostic: Diagnostic) -> Explained {
-        let fix = diagnostic.rule.as_deref().and_then(how_to_fix);
+        let fix = advice::fix(&diagnostic, "");
         Explained { diagnostic, fix, path: None, source_line: None, macros: Vec::new() }
     }
 }
@@ -103,9 +121,10 @@ impl Sources {
         let macros = source_line.as_deref().map(|line| self.macros_in(line, file, &diagnostic));
         Explained {
             path: Some(file.path.clone()),
+            fix: advice::fix(&diagnostic, source_line.as_deref().unwrap_or_default()),
             source_line,
             macros: macros.unwrap_or_default(),
-            ..diagnostic.into()
+            diagnostic,
         }
     }
 
@@ -156,6 +175,11 @@ impl Sources {
     }
 }
 
+/// Compilers take a carriage return alone for the end of a line too.
+fn ends_line(text: &[u8], at: usize) -> bool {
+    text[at] == b'\n' || (text[at] == b'\r' && text.get(at + 1) != Some(&b'\n'))
+}
+
 fn base_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
@@ -163,10 +187,11 @@ fn base_name(path: &str) -> &str {
 impl File {
     fn new(path: &Path, text: Vec<u8>) -> File {
         static DEFINE: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
-            let define = r"(?m-u)^(?:\xef\xbb\xbf)?[ \t]*(#[ \t]*define[ \t]+(\w+)(?:\\\r?\n|[^\n])*)";
+            let define = r"(?mR-u)^(?:\xef\xbb\xbf)?[ \t]*(#[ \t]*define[ \t]+(\w+)(?:\\\r?\n|[^\r\n])*)";
             regex::bytes::Regex::new(define).expect("the pattern is valid")
         });
-        let line_starts: Vec<usize> = [0].into_iter().chain(text.find_iter("\n").map(|at| at + 1)).collect();
+        let line_starts: Vec<usize> =
+            [0].into_iter().chain((1..=text.len()).filter(|&at| ends_line(&text, at - 1))).collect();
         let mut macros = HashMap::<String, Vec<Macro>>::new();
         for found in DEFINE.captures_iter(&text) {
             let line = line_starts.partition_point(|&start| start <= found.get_match().start());
@@ -212,6 +237,9 @@ impl File {
         });
         static KEYWORD: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"^\s*(?:if|else|while|switch|return)(?-u:\b)|\(void\)"));
+        if advice::is_varying_broadcast(diagnostic, line) {
+            return Some(VERSION);
+        }
         let rule = diagnostic.rule.as_deref()?;
         if !self.balanced && [SYNTAX, MISSING_SEMICOLON].contains(&rule) {
             return Some(UNBALANCED);

@@ -46,14 +46,53 @@ fn each_log_reads_as_its_snapshot_says() {
 
 #[test]
 fn every_rule_is_met_in_some_log_and_is_documented() {
-    let met: BTreeSet<String> =
-        logs().iter().flat_map(|(_, log)| parse(log)).filter_map(|found| found.rule).collect();
+    let all = logs().into_iter().map(|(_, log)| log).chain(FORMS.iter().map(|form| form.0.into()));
+    let met: BTreeSet<String> = all.flat_map(|log| parse(&log)).filter_map(|found| found.rule).collect();
     let manual =
         fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/checking.md")).unwrap();
     for rule in rules::names() {
         assert!(met.contains(rule), "no log shows {rule}");
         assert!(manual.contains(&format!("`{rule}`")), "docs/checking.md lacks {rule}");
     }
+}
+
+/// A log, and the line, rule and part of the advice of its one message.
+#[rustfmt::skip]
+const FORMS: &[(&str, Option<u32>, &str, Option<&str>)] = &[
+    ("0:14: S0032: no default precision defined for variable 'dst'", Some(14), "missing-precision", Some("highp")),
+    ("Compile Server Error.", None, "compiler-crash", Some("Apple")),
+    ("fatal error: cannot open file '/usr/lib/clc/gfx90c.bc'", None, "incomplete-driver", Some("libclc")),
+    ("error: the file is UTF-16", None, "source-encoding", Some("UTF-8")),
+    ("ptxas k.ptx, line 31; error   : Feature 'mma' requires .target sm_80 or higher\n\
+      ptxas fatal   : Ptx assembly aborted due to errors", None, "language-version", Some("later version")),
+    ("ptxas error   : Entry function 'k' uses too much shared data (0x40000 bytes, 0xc000 max)", None, "too-much-local-memory", Some("tiles")),
+    ("ptxas fatal   : Unresolved extern function 'f'", None, "undeclared-identifier", Some("static inline")),
+    ("k.cu(7): error: identifier \"__shfl_sync\" is undefined\n    __shfl_sync(1);\n    ^\n", Some(7), "undeclared-identifier", Some("-arch")),
+    ("k.cl:2:9: error: use of type 'double' requires cl_khr_fp64 support", Some(2), "double-without-fp64", Some("typedef")),
+    ("k.cl:1:26: warning: unsupported OpenCL extension 'cl_khr_fp16' - ignoring", Some(1), "half-without-fp16", Some("lacks the extension")),
+    ("k.cl:3:1: error: use of undeclared identifier 'sub_group_reduce_add'", Some(3), "undeclared-identifier", Some("cl_khr_subgroups")),
+    ("k.cl:3:1: error: use of undeclared identifier 'sub_group_shuffle_xor'", Some(3), "undeclared-identifier", Some("cl_khr_subgroup_shuffle")),
+    ("k.cl:3:1: error: use of undeclared identifier 'work_group_shuffle'", Some(3), "undeclared-identifier", None),
+    ("k.cl:3:1: error: use of undeclared identifier 'radius'", Some(3), "undeclared-identifier", Some("spelling")),
+];
+
+#[test]
+fn each_form_gets_its_line_rule_and_advice() {
+    for &(log, line, rule, advice) in FORMS {
+        let [found] = &parse(log)[..] else { panic!("{log}: {:?}", parse(log)) };
+        assert_eq!((found.line, found.rule.as_deref()), (line, Some(rule)), "{log}");
+        match (Explained::from(found.clone()).fix, advice) {
+            (Some(fix), Some(part)) => assert!(fix.contains(part), "{log}: {fix}"),
+            (fix, advice) => assert_eq!(fix, advice, "{log}"),
+        }
+    }
+}
+
+#[test]
+fn a_rooted_path_keeps_its_spaces() {
+    let file = |log| parse(log).remove(0).file.unwrap();
+    assert_eq!(file("build failed: /home/a b/my (old) k.cl:3:1: error: no"), "/home/a b/my (old) k.cl");
+    assert_eq!(file("/usr/bin/app says /tmp/k.cl:3:1: error: no"), "/tmp/k.cl");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //! blames nobody.
 
 use itertools::Itertools;
-use warpsmith_gen::case::{Buffer, Field, Origin};
+use warpsmith_gen::case::{Buffer, Expected, Field, Origin};
 use warpsmith_gen::{Case, Language, Scalar};
 
 use super::one::expectations_hold;
@@ -68,12 +68,36 @@ fn median(magnitudes: impl Iterator<Item = f64>) -> f64 {
 /// A sum that nearly cancels keeps the error of its terms, whose size `typical` stands for. A
 /// denormal may be flushed.
 fn are_close(language: Language, scalar: Scalar, a: f64, b: f64, typical: f64) -> bool {
+    let allowed = allowance(language, scalar, a.abs().max(b.abs()).max(typical));
+    (a.is_nan() && b.is_nan()) || (a.is_finite() && b.is_finite() && (a - b).abs() <= allowed)
+}
+
+/// What another run may leave in a buffer and still agree with one that left `bytes`. Nothing is expected
+/// of a float that is not finite, since not every language promises those.
+pub(crate) fn agreeing_with(language: Language, buffer: &Buffer, bytes: &[u8]) -> Vec<Expected> {
+    let fields =
+        (0..bytes.len() / buffer.ty.size() * buffer.ty.scalars()).map(|index| buffer.ty.field(index));
+    let values = fields.map(|Field { scalar, offset }| (scalar, scalar.read(&bytes[offset..])));
+    let floats = values.clone().filter(|(scalar, _)| scalar.is_float());
+    let typical = median(floats.map(|(scalar, bits)| scalar.float(bits).abs()));
+    let expected = |(scalar, bits): (Scalar, u64)| match scalar.is_float().then(|| scalar.float(bits)) {
+        None => Expected::Bits(bits),
+        Some(value) if value.is_finite() => {
+            let allowed = allowance(language, scalar, value.abs().max(typical));
+            let [low, high] = [value - allowed, value + allowed].map(|end| scalar.float_bits(end));
+            Expected::Range { low, high, nan: false }
+        }
+        Some(_) => Expected::Any,
+    };
+    values.map(expected).collect()
+}
+
+fn allowance(language: Language, scalar: Scalar, magnitude: f64) -> f64 {
     let (tolerance, least_normal) = match (scalar, language) {
         (Scalar::F16, _) => (1e-2, 2f64.powi(-14)),
         (Scalar::F64, Language::OpenCl) => (1e-12, f64::MIN_POSITIVE),
         // Vulkan promises doubles no more than single precision.
         _ => (1e-4, f32::MIN_POSITIVE.into()),
     };
-    let allowed = tolerance * a.abs().max(b.abs()).max(typical) + least_normal;
-    (a.is_nan() && b.is_nan()) || (a.is_finite() && b.is_finite() && (a - b).abs() <= allowed)
+    tolerance * magnitude + least_normal
 }

@@ -13,6 +13,7 @@ use warpsmith_gen::case::Origin;
 use warpsmith_targets::gap::Gap;
 use warpsmith_targets::kinds::has_gap;
 
+pub(crate) use self::compare::agreeing_with;
 pub use self::compare::{Difference, first_difference};
 pub use self::one::judge_one;
 pub(crate) use self::one::was_accepted;

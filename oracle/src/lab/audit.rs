@@ -41,21 +41,38 @@ impl Lab {
     /// Simulates an OpenCL case, allowing each stage `deadline` of CPU time, and says how much it took.
     pub(crate) fn audit(&self, case: &Case, deadline: Duration) -> Result<(Audit, Duration), Error> {
         let mut cpu = Duration::ZERO;
+        let audit = match self.watch(case, deadline, &mut cpu)? {
+            Some((answer, _)) if !answer.undefined.is_empty() => Audit::Faults(answer.undefined),
+            Some((Answer { outcome: Outcome::Ran(results), .. }, thorough)) => {
+                Audit::Clean { thorough, results }
+            }
+            _ => Audit::Unable,
+        };
+        Ok((audit, cpu))
+    }
+
+    /// The answer behind an audit, with Oclgrind's whole reports in its log, and whether it is the thorough one.
+    pub(crate) fn watch(
+        &self,
+        case: &Case,
+        deadline: Duration,
+        cpu: &mut Duration,
+    ) -> Result<Option<(Answer, bool)>, Error> {
         if Form::source_in(case.language) != Form::OpenCl || !case.launch.can_run() {
-            return Ok((Audit::Unable, cpu));
+            return Ok(None);
         }
         let mut job = Job { run: true, ..Job::new(Case { origin: Origin::User, ..case.clone() }) };
+        job.case.launch.options = oclgrind::as_audited(&case.launch.options);
         let first = usize::from(gap::loses_track_of(oclgrind::GAPS, &case.source));
         for (at, pool) in self.auditors.iter().enumerate().skip(first) {
-            let answer = self.simulate(pool, &mut job, deadline, &mut cpu)?;
-            match answer.outcome {
-                _ if !answer.undefined.is_empty() => return Ok((Audit::Faults(answer.undefined), cpu)),
-                Outcome::Ran(results) => return Ok((Audit::Clean { thorough: at == 0, results }, cpu)),
-                Outcome::Crashed { .. } => {}
-                _ => break,
+            let answer = self.simulate(pool, &mut job, deadline, cpu)?;
+            let has_given_up =
+                answer.undefined.is_empty() && matches!(answer.outcome, Outcome::Crashed { .. });
+            if !has_given_up || at + 1 == self.auditors.len() {
+                return Ok(Some((answer, at == 0)));
             }
         }
-        Ok((Audit::Unable, cpu))
+        Ok(None)
     }
 
     fn simulate(
@@ -68,6 +85,8 @@ impl Lab {
         let options = self.options.workers(self.options.deadlines.at_most(deadline));
         let tried = pool.attempt((&TargetId::new(oclgrind::FAMILY), 0), job, Warmth::Warm, &options)?;
         *cpu += tried.spent.iter().map(|stage| stage.cpu).sum::<Duration>();
-        Ok(tried.answer.unwrap_or_else(|_| Answer::unsupported("the launch does not fit")))
+        let mut answer = tried.answer.unwrap_or_else(|_| Answer::unsupported("the launch does not fit"));
+        answer.log += &tried.printed;
+        Ok(answer)
     }
 }

@@ -52,7 +52,11 @@ mod tests {
         let rows = || KINDS.iter().flat_map(|kind| kind.gaps);
         assert!(rows().map(|(family, _)| family).all_unique());
         for gap in rows().flat_map(|(_, gaps)| *gaps) {
-            if let Gap::Lacks(pattern) | Gap::Admits(pattern) | Gap::LosesTrackOf(pattern) = gap {
+            if let Gap::Lacks(pattern)
+            | Gap::Admits(pattern)
+            | Gap::LeavesOut(pattern)
+            | Gap::LosesTrackOf(pattern) = gap
+            {
                 assert!(!crate::gap::regex(pattern).is_match(b""), "{pattern}");
             }
         }

@@ -106,7 +106,7 @@ pub fn variant(case: &Case, changes: &[Change]) -> Case {
         rule: rule::SAME_RESULTS.name.into(),
         demands: Demand::MustAccept,
         line: changes.iter().find_map(|change| change.line(&case.source)),
-        mutator: Some(changes.iter().map(Change::kind).sorted().dedup().join(", ")),
+        mutator: Some("variant".into()),
         clause: None,
     });
     Case { language: case.language, source: mutation.apply(&case.source).0, launch, origin: Origin::Mutant }

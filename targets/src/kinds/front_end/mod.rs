@@ -22,6 +22,7 @@ pub use self::level::{level_of, options_of};
 use self::options::Options;
 use super::command::Declared;
 use super::validator;
+use crate::gap::Gap;
 use crate::kind::{Candidate, INSTALL, Kind, Opened, Spec};
 use crate::places::Places;
 use crate::spirv::{self, Interface, Slot};
@@ -36,7 +37,10 @@ pub static KIND: Kind = Kind {
         ("glslang-16", INSTALL),
         ("glslc-2026", INSTALL),
     ],
-    gaps: &[("naga", naga::GAPS)],
+    gaps: &[
+        ("naga", naga::GAPS),
+        ("glslang", &[Gap::Admits("'#include' : required extension not requested")]),
+    ],
     ..Kind::new("front-end", open)
 };
 

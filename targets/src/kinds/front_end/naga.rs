@@ -26,7 +26,7 @@ pub(super) const GAPS: &[Gap] = &[
     Gap::AltersControlFlow,
     // It reads `#extension` and ignores it.
     Gap::Lacks(r"(?m)^[ \t]*#[ \t]*(extension[ \t]+\w+|include)"),
-    Gap::Lacks(r"\b(precise|coherent|volatile)\b"),
+    Gap::Lacks(r"\b(precise|coherent|volatile|row_major|column_major)\b"),
     Gap::Lacks(r"\b(constant_id|local_size_[xyz]_id)\b"),
     Gap::Lacks(r"\b(atomic[A-Z][a-zA-Z]+|memoryBarrier[A-Za-z]*|groupMemoryBarrier)\b"),
     Gap::Lacks(r"\b(uaddCarry|usubBorrow|[iu]mulExtended)\b"),

@@ -24,6 +24,9 @@ pub static KIND: Kind = Kind {
 
 pub const GAPS: &[Gap] = &[
     Gap::Simulates,
+    // Its words for an intrinsic, a built-in, an instruction or a type that it does not implement.
+    Gap::LeavesOut(r"^(Undefined external function: |Unsupported |Unhandled )"),
+    Gap::LosesTrackOf("async_work_group_strided_copy"),
     // It does not see that these write.
     Gap::LosesTrackOf("vstorea?_half"),
     // It loses the components of shuffles and swizzles.
@@ -52,6 +55,13 @@ const REPORTS: [&str; 9] = [
 ];
 const KEPT: usize = 8;
 
+/// The options under which it sees the most: the nearest version of the language that it can build, and no
+/// optimiser, which brings in intrinsics that it lacks. It lacks assumptions too, so a false one is a bad read.
+pub fn as_audited(options: &str) -> String {
+    const ASSUME: &str = "-D__builtin_assume(x)=(void)((x)||*(volatile/**/__global/**/int*)0)";
+    format!("-cl-opt-disable {ASSUME} {}", options.replace("-cl-std=CL3.0", "-cl-std=CL2.0"))
+}
+
 fn find(places: &Places) -> Vec<Candidate> {
     let usual = LIBRARIES.into_iter().find(|library| Path::new(library).exists()).map(String::from);
     let libraries = opencl::libraries(places).into_iter().chain(usual).unique();
@@ -78,6 +88,12 @@ fn interpret(answer: &mut Answer, printed: &str) {
     let reports = messages.filter(|message| is_report(message)).map(summary);
     answer.undefined = reports.unique().take(KEPT).collect();
 
+    // It lists OpenCL C 3.0 and sets its compiler up wrongly for it, whatever the source.
+    if matches!(answer.outcome, Outcome::Rejected { .. })
+        && answer.log.contains("are set to different values")
+    {
+        answer.outcome = Outcome::Unsupported { reason: "it lacks -cl-std=CL3.0".into() };
+    }
     if let Some(at) = lines.iter().position(|line| line.starts_with("OCLGRIND FATAL ERROR")) {
         let stage = match answer.outcome {
             Outcome::Rejected { stage } | Outcome::Crashed { stage, .. } => stage,
