@@ -43,6 +43,11 @@ const PARTICULAR: &[(&str, &str)] = &[
     ("requires SPIR-V 1.[45]", "Build with --target-env=vulkan1.2 or later."),
     ("requires SPIR-V 1.6", "Build with --target-env=vulkan1.3 or later."),
     (
+        r"(^Cannot find symbol|Symbols not found: \[) _Z",
+        "A mangled name is a built-in, unless you declared it overloadable. The driver's own library lacks it, so \
+         the kernel is not at fault. Try without the options that relax floats, or with another type.",
+    ),
+    (
         "^Cannot find symbol|Undefined external function|Symbols not found|Unresolved extern|undefined (hidden |protected )?symbol|undefined reference",
         "The function is declared and not defined. Often it is a plain inline helper, of which C99 makes no copy \
          to call: write static inline.",

@@ -65,6 +65,11 @@ const FAMILIES: &[Family] = &[
         "(convert|as)_half[0-9]*(_rt[enpz])?|(read|write)_imageh|HALF_(MAX|MIN|EPSILON)",
         "cl_khr_fp16"
     ),
+    advised(
+        "(float|half)32",
+        &["cl_qcom_extra_vector_types"],
+        "Vectors have at most 16 components, except under cl_qcom_extra_vector_types. A 32-bit float is just float.",
+    ),
     extension!("amd_(bfe|bfm|msad|qsad|mqsad|sadw|sadd|(median|min|max)3)", "cl_amd_media_ops2"),
     extension!("amd_(pack|unpack[0-3]|bitalign|bytealign|lerp|sad|sad4|sadhi)", "cl_amd_media_ops"),
     extension!("intel_sub_group_(shuffle(_down|_up|_xor)?|block_(read|write)[248]?)", "cl_intel_subgroups"),

@@ -60,6 +60,7 @@ fn every_rule_is_met_in_some_log_and_is_documented() {
 #[rustfmt::skip]
 const FORMS: &[(&str, Option<u32>, &str, Option<&str>)] = &[
     ("0:14: S0032: no default precision defined for variable 'dst'", Some(14), "missing-precision", Some("highp")),
+    ("error: Symbols not found: [ _Z6exp_rmDh ]", None, "undeclared-identifier", Some("not at fault")),
     ("Compile Server Error.", None, "compiler-crash", Some("Apple")),
     ("fatal error: cannot open file '/usr/lib/clc/gfx90c.bc'", None, "incomplete-driver", Some("libclc")),
     ("error: the file is UTF-16", None, "source-encoding", Some("UTF-8")),
