@@ -31,8 +31,11 @@ impl Cache {
         fs::create_dir_all(&folder).map_err(Error::file(&folder))?;
         let program = env::current_exe().and_then(fs::metadata).map_err(Error::Spawn)?;
         // Another machine with the same drivers gives the same answers.
-        let targets: Vec<_> =
-            lab.targets().iter().map(|it| TargetInfo { host: String::new(), ..it.clone() }).collect();
+        let targets: Vec<_> = lab
+            .targets()
+            .iter()
+            .map(|it| TargetInfo { host: String::new(), device_uuid: None, ..it.clone() })
+            .collect();
         let options = lab.options();
         let limits = (options.deadlines, options.memory_cap, options.run_on_gpu, &options.targets);
         let all = format!("{:?}", (program.len(), program.modified().ok(), targets, lab.steps(), limits));
