@@ -5,6 +5,7 @@ mod campaign;
 mod campaign_losses;
 mod campaign_repros;
 mod campaign_sweep;
+mod causes;
 mod check;
 mod check_init;
 mod check_noise;

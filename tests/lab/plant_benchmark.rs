@@ -7,6 +7,8 @@ mod bench;
 #[path = "../../examples/plant-benchmark/figures.rs"]
 mod figures;
 
+use std::path::Path;
+
 use figures::{Attributed, Campaign, Figures};
 
 /// Findings as id and plants, a second apart.
@@ -30,4 +32,26 @@ fn duplicates_shared_ids_and_unstable_ids_are_counted() {
     assert_eq!((figures.duplicates, figures.unstable, figures.unexplained), ((1, 6), (1, 2), 1));
     assert_eq!(Vec::from_iter(figures.shared_ids.keys()), ["4"]);
     assert_eq!(Vec::from_iter(figures.times_to_find(3)), ["5", "over 60"]);
+}
+
+#[test]
+fn two_seeds_give_each_plant_one_id_of_its_own() {
+    let plants = ["bit-count", "min-u16", "max-u16", "complement-8", "complement-64", "xor-of-shift-left-32"];
+    let (plants, binary) = (plants.map(String::from), Path::new(crate::support::BINARY));
+    let bench = bench::Bench::new(binary, &crate::planted::program(), bench::Form::Step).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let seeds = ["1", "2"].map(|seed| {
+        let flags =
+            ["--seed", seed, "--cases", "24", "--profile", "integer", "--jobs", "1"].map(String::from);
+        bench.campaign(binary, &plants, &folder.path().join(seed), &flags).unwrap()
+    });
+    let figures = Figures::of(plants.len(), &seeds, &[]);
+    let titles =
+        Vec::from_iter(seeds.iter().flat_map(|seed| &seed.findings).map(|it| (&it.title, &it.plants)));
+    assert!(figures.unstable.1 >= 2, "too few plants were found: {titles:#?}");
+    assert_eq!(
+        (figures.duplicates.0, figures.shared_ids.len(), figures.unstable.0),
+        (0, 0, 0),
+        "{titles:#?}"
+    );
 }

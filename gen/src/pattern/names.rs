@@ -93,6 +93,9 @@ impl Operation {
 
     /// How a reader would write it on these operands: `convert_int_sat(x)`, `the sign of lgamma_r(x)`.
     pub fn written(self, operands: &[String]) -> String {
+        if self.assembly().is_some() {
+            return format!("{}({})", self.name(), operands.join(", "));
+        }
         if self.scratch().is_some() {
             let call = |function: &str| format!("{function}({})", operands.join(", "));
             return match self.name().split_once('.') {

@@ -41,7 +41,7 @@ pub fn reason(
         "The specification does not say whether relaxed math loosens the half_ functions, and the conformance suite does not test them under it."
     } else if all_miss_by(|_| 1) {
         "The result is one ULP past the bound. A conformance suite tests the bound, but on inputs and with roundings of its own."
-    } else if floats.iter().any(|it| it.clause().contains("CUDA") && it.is_function())
+    } else if floats.iter().any(|it| it.clause().contains("not guaranteed"))
         && all_miss_by(|width| TESTED_SLACK * width)
     {
         "The excess is small, and the CUDA guide's error bounds come from testing and are not promises. There is no public conformance suite."

@@ -16,7 +16,7 @@ use crate::{Attempt, FindingId, Verdict};
 /// Of the failures that known causes explain, one in so many is triaged all the same, which tests the
 /// match by repair. A likeness in constructs alone is less sure.
 const SAMPLE_OF_MATCHES: u64 = 40;
-const SAMPLE_OF_LIKENESSES: u64 = 12;
+pub const SAMPLE_OF_LIKENESSES: u64 = 12;
 /// A known crash or refusal that the step-around would not have prevented can teach it more.
 const SAMPLE_OF_NEW_FORMS: u64 = 4;
 
@@ -44,11 +44,6 @@ pub fn recognise(
         Arrival { hits: Vec::new(), needs_triage: true, symptom, novelty }
     };
     let counts = |hits: Vec<FindingId>| Arrival { hits, needs_triage: false, ..waits("known", 0.0) };
-    let is_sampled = |one_in: u64| {
-        let mut hasher = DefaultHasher::new();
-        case.source.hash(&mut hasher);
-        hasher.finish().is_multiple_of(one_in)
-    };
     let Some(program) = program else {
         return match source::known_at_a_glance(case, attempt, verdict, known) {
             Ok(id) => counts(vec![id]),
@@ -61,7 +56,7 @@ pub fn recognise(
             return waits("without words", if on_route().next().is_some() { 0.3 } else { 1.0 });
         };
         return match on_route().find(|fault| fault.has_words(&words)) {
-            Some(fault) if stopped::escapes(fault, program) && is_sampled(SAMPLE_OF_NEW_FORMS) => {
+            Some(fault) if stopped::escapes(fault, program) && is_sampled(case, SAMPLE_OF_NEW_FORMS) => {
                 waits(&words, 0.2)
             }
             Some(fault) => counts(vec![fault.signature.id()]),
@@ -81,11 +76,18 @@ pub fn recognise(
         }
         hits.extend(ids);
     }
-    if hits.is_empty() || is_sampled(sample) {
+    if hits.is_empty() || is_sampled(case, sample) {
         waits("sample", 0.1)
     } else {
         counts(hits.into_iter().unique().collect())
     }
+}
+
+/// A case is in the sample or not by its source, so it is the same on arrival and in triage.
+pub fn is_sampled(case: &Case, one_in: u64) -> bool {
+    let mut hasher = DefaultHasher::new();
+    case.source.hash(&mut hasher);
+    hasher.finish().is_multiple_of(one_in)
 }
 
 /// A small slice shows what it is about, and is quick to look into.

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use itertools::Itertools;
+use warpsmith_gen::ops::find;
+use warpsmith_gen::pattern::{Experiment, Formula, Setting};
 use warpsmith_gen::{Case, Lowered, Program};
 
 use crate::clock::thread_cpu;
@@ -100,6 +102,8 @@ impl<'a> Probe<'a> {
     fn run_together(&self, programs: Vec<&Program>) -> Result<Option<Vec<Vec<usize>>>, Error> {
         let mut pack = super::slices::frame_of(programs[0]);
         let firsts = programs.iter().map(|&program| pack.append(program.clone())).collect_vec();
+        let last = pack.variables.keys().next_back().copied();
+        add_narrow_arithmetic(&mut pack);
         let Ok(lowered) = pack.try_lower() else { return Ok(None) };
         let attempt = self.lab.attempt(&self.route, &lowered.case)?;
         let (Outcome::Ran(results), true) = (&attempt.outcome, attempt.undefined.is_empty()) else {
@@ -109,10 +113,28 @@ impl<'a> Probe<'a> {
         for (output, item, _) in
             lowered.case.launch.mismatches(results).filter_map(|it| lowered.output_of(&it))
         {
-            wrong[firsts.partition_point(|&first| first <= output) - 1].push(item);
+            let owner = firsts.partition_point(|&first| first <= output) - 1;
+            wrong[owner].extend((Some(output) <= last).then_some(item));
         }
         wrong.iter_mut().for_each(Vec::dedup);
         Ok(Some(wrong))
+    }
+}
+
+/// Gives a pack a sum at each of its narrow types. To a front end, a kernel that has none may seem only
+/// to store such values, and that is a path with faults of its own.
+fn add_narrow_arithmetic(pack: &mut Program) {
+    let scalars = pack.variables.values().filter_map(|variable| variable.ty.numeric()).map(|ty| ty.scalar);
+    let frame = super::slices::frame_of(pack);
+    for scalar in scalars.filter(|it| (8..32).contains(&it.bits())).unique().collect_vec() {
+        let (ty, name) = (scalar.into(), if scalar.is_float() { "add.float" } else { "add" });
+        let operands = [0, 1].map(|number| Formula::input(number, ty, vec![0]));
+        let sum = find(pack.language, name, &[ty; 2], None).map(|add| Formula::apply(add, operands.into()));
+        if let Some(program) =
+            Experiment::new(Vec::from_iter(sum), Setting::Straight).and_then(|it| it.program(&frame))
+        {
+            pack.append(program);
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use warpsmith_gen::Program;
 use warpsmith_gen::pattern::Experiment;
 
+use super::arrival::{SAMPLE_OF_LIKENESSES, is_sampled};
 use super::assemble::Name;
 use super::cause::{self, Bench, Depth};
 use super::failure::Failure;
@@ -51,6 +52,10 @@ pub fn triage(inquiry: &mut Inquiry, pack: &Program, failure: &Failure) -> Resul
             let causes = inquiry.causes();
             open.retain_mut(|slice| causes.explain(slice).is_empty());
         }
+    }
+    if !is_sampled(&failure.case, SAMPLE_OF_LIKENESSES) {
+        let causes = inquiry.causes();
+        unlocated.retain(|slice| causes.resembled_by(slice).map(|id| inquiry.count(id)).is_none());
     }
     for _ in 0..REDUCTIONS {
         // Two faults are one if the repair of either mends both, whatever values it took.
@@ -112,14 +117,14 @@ fn explain(inquiry: &mut Inquiry, bench: &Bench, wrong: Vec<Experiment>) -> Resu
             is_explained = true;
         } else if tries < CAUSES_OF_A_SLICE {
             tries += 1;
-            let Some((bench, least)) = bench.minimise(experiment)? else { continue };
+            let Some((bench, least)) = bench.minimise(experiment.clone())? else { continue };
             if is_known(inquiry, &bench, &least) {
                 is_explained = true;
                 continue;
             }
             let cause = cause::generalise(&bench, least)?;
             is_explained |= inquiry.count_if_known(&cause.detail(), &cause.avoid())
-                || cause.conclusion(&bench)?.map_or(Ok(false), |it| inquiry.conclude(it))?;
+                || cause.conclusion(&bench, &experiment)?.map_or(Ok(false), |it| inquiry.conclude(it))?;
         }
     }
     Ok(is_explained)

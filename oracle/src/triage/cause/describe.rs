@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use warpsmith_gen::case::Expected;
 use warpsmith_gen::ir::Numeric;
-use warpsmith_gen::pattern::{Formula, Head, Values, number};
+use warpsmith_gen::pattern::{Experiment, Formula, Head, Values, number};
 use warpsmith_gen::{Language, Scalar};
 
 use super::bench::Bench;
@@ -19,10 +19,11 @@ const LONGEST_IN_A_TITLE: usize = 90;
 const MOST_LISTED: usize = 5;
 
 impl Cause {
-    /// `None` if it is right in a kernel of its own.
-    pub fn conclusion(&self, bench: &Bench) -> Result<Option<Conclusion>, Error> {
+    /// The kernel is the plainest that is wrong on its own. Another fault may keep the plainest from
+    /// running, so the last choice is the experiment that was `located`.
+    pub fn conclusion(&self, bench: &Bench, located: &Experiment) -> Result<Option<Conclusion>, Error> {
         let (mut probe, language) = (bench.probe.renewed(), bench.frame.language);
-        for example in [&self.example, &self.least].into_iter().dedup() {
+        for example in [&self.example, &self.least, located].into_iter().dedup() {
             let Some(program) = bench.program(example) else { continue };
             let Some(sighting) = probe.fails(&program)? else { continue };
             let program = reduce_launch(program, sighting, &mut probe, true)?;

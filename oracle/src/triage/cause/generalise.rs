@@ -147,7 +147,7 @@ pub fn generalise(bench: &Bench, least: Experiment) -> Result<Cause, Error> {
 fn flags(bench: &Bench) -> Vec<String> {
     let mut options = bench.frame.options;
     options.standard = Default::default();
-    options.flags().split_whitespace().map(String::from).collect()
+    (bench.frame.language.facts().flags)(&options).split_whitespace().map(String::from).collect()
 }
 
 /// The component type that a part computes in.
