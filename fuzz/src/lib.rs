@@ -9,6 +9,7 @@ mod moves;
 pub mod mutators;
 pub mod on_workers;
 pub mod parsers;
+pub mod ptx;
 mod session;
 mod settings;
 

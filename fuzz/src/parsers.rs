@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 use std::{fmt, fs, io};
 
 use arbitrary::Unstructured;
-use libfuzzer_sys::fuzzer_mutate;
 use walkdir::WalkDir;
 use warpsmith_gen::case::{Origin, options};
 use warpsmith_gen::mutate::mutate_any;
@@ -76,10 +75,5 @@ fn source(bytes: &[u8], language: Language) {
 }
 
 pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
-    const ONE_IN: usize = 32;
-    let seed = seed as usize;
-    match EXAMPLES.get(seed / ONE_IN % EXAMPLES.len().max(1)).filter(|_| seed.is_multiple_of(ONE_IN)) {
-        Some(example) => mutators::put(example, &mut data[..max_size]),
-        None => fuzzer_mutate(data, size, max_size),
-    }
+    mutators::bytes_or_example(&EXAMPLES, data, size, max_size, seed)
 }

@@ -7,3 +7,11 @@ pub use warpsmith_targets::{Api, Form, Setup, TargetId, TargetInfo, spirv};
 pub mod front_end {
     pub use warpsmith_targets::kinds::front_end::{Dialect, arguments, spirv_version};
 }
+
+/// NVIDIA's compilers, and the PTX between them.
+pub mod nvidia {
+    pub use warpsmith_targets::kinds::nvidia::Grid;
+    pub use warpsmith_targets::kinds::nvrtc::{FAMILY as NVRTC, options};
+    pub use warpsmith_targets::kinds::ptx_sim::{Executed, kernel_in, trace};
+    pub use warpsmith_targets::kinds::ptxas::FAMILY as PTXAS;
+}

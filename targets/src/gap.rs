@@ -23,6 +23,8 @@ pub enum Gap {
     LosesTrackOf(&'static str),
     /// It interprets, thousands of times slower than a device, so a sound kernel may take too long.
     Simulates,
+    /// It is the lab's own window on a compiler's code, so what goes wrong on it is laid on that compiler.
+    Interprets,
     /// It ends every loop after so many rounds that any kernel finishes on it.
     CutsLoopsShort,
     /// What it makes of a kernel that ends may not end, so no GPU is asked to run it.

@@ -34,6 +34,8 @@ impl TargetId {
     pub fn lineage(&self) -> &str {
         match self.family() {
             "glslc" | "shaderc" => "glslang",
+            // The driver's only compiler.
+            "nvidia-cuda" => "ptxas",
             family => family,
         }
     }

@@ -38,6 +38,16 @@ pub struct Description {
     pub levels: Vec<Vec<String>>,
     /// What else may be added to a step's options at random.
     pub switches: Vec<Switch>,
+    pub generation: Option<Generation>,
+}
+
+/// Of NVIDIA's compilers and devices, which take only code of a generation that fits theirs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Generation {
+    /// Of CUDA, such as `(13, 0)`.
+    pub release: (u32, u32),
+    /// Such as 90 for `sm_90`.
+    pub architecture: u32,
 }
 
 impl Description {
@@ -57,6 +67,7 @@ impl Description {
             capabilities,
             levels: vec![Vec::new()],
             switches: Vec::new(),
+            generation: None,
         }
     }
 }
@@ -127,6 +138,8 @@ pub struct Answer {
     /// The build log. The lab appends whatever the worker printed.
     pub log: String,
     pub undefined: Vec<String>,
+    /// From an interpreter: for each arg, the bits of its results that mean nothing. Empty if there are none.
+    pub unknown: Vec<Vec<u8>>,
     /// What it gives, with [`Outcome::Accepted`].
     pub output: Option<Artifact>,
     /// From a GLSL front end: where each arg is bound.
@@ -135,7 +148,8 @@ pub struct Answer {
 
 impl Answer {
     pub fn new(outcome: Outcome, log: impl Into<String>) -> Answer {
-        Answer { outcome, log: log.into(), undefined: Vec::new(), output: None, slots: Vec::new() }
+        let (undefined, unknown, output, slots) = Default::default();
+        Answer { outcome, log: log.into(), undefined, unknown, output, slots }
     }
 
     pub fn giving(output: Artifact, log: impl Into<String>) -> Answer {

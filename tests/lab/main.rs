@@ -11,6 +11,8 @@ mod check_init;
 mod check_noise;
 mod check_projects;
 mod check_variants;
+mod cuda;
+mod cuda_driver;
 mod drivers;
 mod explain;
 mod fleet;

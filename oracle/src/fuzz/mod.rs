@@ -18,7 +18,7 @@ pub use self::recipe::{Recipe, TAIL_BYTES, head_bytes, shader_of};
 pub use self::signals::signals;
 use crate::judge::judge_one;
 use crate::triage::{Failure, KnownFault, Triaged, triage};
-use crate::{Attempt, Error, Finding, Lab, Route};
+use crate::{Attempt, Error, Finding, Form, Lab, Route};
 
 /// Small programs are quick to compile, and one change of the bytes is a large part of one.
 const BODIES: u32 = 2;
@@ -31,6 +31,7 @@ pub enum Harness {
     VulkanDiff,
     Coopmat,
     Acceptance,
+    CudaDiff,
 }
 
 /// One case that an input stands for, and where it is tried.
@@ -44,6 +45,7 @@ pub struct Trial {
 }
 
 impl Harness {
+    /// Those for OpenCL and Vulkan.
     pub const ALL: [Harness; 5] = [
         Harness::GlslFrontend,
         Harness::OpenclDiff,
@@ -52,6 +54,11 @@ impl Harness {
         Harness::Acceptance,
     ];
 
+    /// Each of them, in the order of their discriminants.
+    pub fn every() -> Vec<Harness> {
+        Harness::ALL.into_iter().chain([Harness::CudaDiff]).collect()
+    }
+
     pub const fn name(self) -> &'static str {
         match self {
             Harness::GlslFrontend => "glsl_frontend",
@@ -59,6 +66,7 @@ impl Harness {
             Harness::VulkanDiff => "vulkan_diff",
             Harness::Coopmat => "coopmat",
             Harness::Acceptance => "acceptance",
+            Harness::CudaDiff => "cuda_diff",
         }
     }
 
@@ -69,6 +77,7 @@ impl Harness {
         let (routes, needs) = match self {
             Harness::GlslFrontend => (routes::linked_shaderc(lab), "the shaderc front end"),
             Harness::OpenclDiff => (lab.routes(Language::OpenCl), "an OpenCL driver"),
+            Harness::CudaDiff => (routes::cuda(lab), "NVRTC"),
             Harness::VulkanDiff => (routes::glsl(lab, |_| true), "a Vulkan driver"),
             Harness::Coopmat => {
                 (routes::glsl(lab, has_matrices), "a Vulkan driver with cooperative matrices")
@@ -101,6 +110,7 @@ impl Harness {
                 }];
             }
             Harness::OpenclDiff => (Language::OpenCl, None),
+            Harness::CudaDiff => (Form::Cuda.language(), None),
             Harness::VulkanDiff => (Language::Glsl, None),
             Harness::Coopmat => (Language::Glsl, Some(Profile::Coopmat)),
         };
@@ -185,9 +195,12 @@ impl FromStr for Harness {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Harness, String> {
-        let known = Harness::ALL.into_iter().find(|harness| harness.name() == name);
+        let known = Harness::every().into_iter().find(|harness| harness.name() == name);
         known.ok_or_else(|| {
-            format!("the targets whose inputs are kernels are {}", Harness::ALL.map(Harness::name).join(", "))
+            format!(
+                "the targets whose inputs are kernels are {}",
+                Harness::every().into_iter().map(Harness::name).join(", ")
+            )
         })
     }
 }

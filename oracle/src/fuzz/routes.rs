@@ -1,9 +1,11 @@
-//! The GLSL routes that a fuzzer's inputs take: each target once, rather than every pair of them.
+//! The routes that a fuzzer's inputs take: each target once, rather than every pair of them.
 
+use itertools::Itertools;
 use warpsmith_gen::Language;
 use warpsmith_gen::case::Optimisation;
+use warpsmith_targets::kinds::nvidia::DEBUG;
 
-use crate::{Lab, Route, TargetId};
+use crate::{Form, Lab, Route, TargetId};
 
 /// One front end before every driver, and the best-equipped driver behind every front end and level.
 /// A command takes longer to start than a driver takes to compile, so it is used only if it is named.
@@ -32,6 +34,18 @@ pub(super) fn glsl(lab: &Lab, suits: impl Fn(&Route) -> bool) -> Vec<Route> {
             if *driver == best_driver || (*front_end == best && *optimisation == Optimisation::None))
     });
     routes
+}
+
+/// Each optimising level of NVRTC before the interpreter, and each later target once, fully optimising.
+pub(super) fn cuda(lab: &Lab) -> Vec<Route> {
+    let routes = lab.routes(Form::Cuda.language()).into_iter().rev();
+    let routes = routes.filter(|route| route.steps()[0].options != [DEBUG]);
+    let key = |route: &Route| {
+        let steps = route.steps();
+        let is_interpreted = lab.info(route.last()).is_some_and(|info| info.runs && !info.hardware);
+        (is_interpreted.then(|| steps[0].clone()), steps.into_iter().map(|step| step.target).collect_vec())
+    };
+    routes.unique_by(key).collect()
 }
 
 /// The shaderc that is linked in, alone, at each level.

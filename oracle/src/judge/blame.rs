@@ -7,6 +7,8 @@
 use itertools::Itertools;
 use warpsmith_gen::Case;
 use warpsmith_gen::case::Origin;
+use warpsmith_targets::gap::Gap;
+use warpsmith_targets::kinds::has_gap;
 use warpsmith_targets::spirv;
 
 pub use super::exchange::fan_out;
@@ -46,6 +48,8 @@ pub(super) fn stage(case: &Case, verdict: Verdict, failed: &[&Attempt], all: &[A
     let compiles = |route: &Route| all.iter().any(|it| it.route == *route && it.outcome == Outcome::Accepted);
     let culprits = failed.iter().filter_map(|attempt| match Run::of(attempt) {
         _ if verdict == Verdict::AcceptsInvalid => Some(attempt.route.first().clone()),
+        // The lab has already seen the unoptimised kernel right there.
+        _ if has_gap(&attempt.target, Gap::Interprets) => Some(attempt.route.compilers()?.last().clone()),
         Some(run) if !matches!(attempt.outcome, Outcome::Crashed { .. }) || compiles(&attempt.route) => {
             evidence.culprit(&run)
         }

@@ -102,7 +102,14 @@ impl<'a> Chain<'a> {
         let is_safe = !info.hardware || self.is_vouched_for() || self.lab.options.run_on_gpu;
         let runs = info.runs && is_safe && self.case.launch.can_run();
         let gpu = self.lab.gpus.of(info);
-        let (answer, objection) = loop {
+        if runs
+            && gpu.is_some()
+            && let Some(refused) = self.lab.vet(self.case, &self.artifacts, self.deadlines)?
+        {
+            (self.attempt.outcome, self.attempt.undefined) = (refused.outcome, refused.undefined);
+            return Ok(None);
+        }
+        let (mut answer, objection) = loop {
             let objection = gpu.filter(|_| runs).map_or(Ok(None), |gpu| self.objection(gpu))?;
             self.job.run = runs && objection.is_none();
             self.job.options = step.options.clone();
@@ -110,6 +117,9 @@ impl<'a> Chain<'a> {
                 break (answer, objection);
             }
         };
+        if kinds::has_gap(&step.target, Gap::Interprets) {
+            answer = self.lab.weigh(&self.attempt.route, self.case, answer, self.deadlines)?;
+        }
         if !answer.slots.is_empty() {
             self.attempt.slots = answer.slots;
         }

@@ -3,6 +3,7 @@
 mod audit;
 mod chain;
 mod gpus;
+mod interpret;
 mod options;
 mod routes;
 mod select;
@@ -15,7 +16,7 @@ use warpsmith_gen::Case;
 use warpsmith_gen::case::{Optimisation, Origin};
 pub use warpsmith_targets::Deadlines;
 use warpsmith_targets::discover::{self, Location, Missing};
-use warpsmith_targets::kinds::{front_end, validator};
+use warpsmith_targets::kinds::{front_end, ptx_sim, validator};
 use warpsmith_targets::target::Description;
 use warpsmith_targets::{Pool, Warmth};
 
@@ -35,6 +36,7 @@ pub struct Lab {
     locations: Vec<Location>,
     pools: Vec<Pool>,
     validator: Pool,
+    interpreter: Pool,
     auditors: Vec<Pool>,
     missing: Vec<Missing>,
     gpus: Gpus,
@@ -61,7 +63,8 @@ impl Lab {
         unused.for_each(|(_, pool)| pool.empty());
         let (validator, auditors) = (Pool::new(validator::spec()), audit::auditors(&pools));
         let gpus = Gpus::among(&targets);
-        Ok(Lab { options, targets, locations, pools, validator, auditors, missing, gpus })
+        let interpreter = Pool::new(ptx_sim::spec());
+        Ok(Lab { options, targets, locations, pools, validator, interpreter, auditors, missing, gpus })
     }
 
     pub fn options(&self) -> &LabOptions {
@@ -153,7 +156,12 @@ impl Lab {
 
     /// The CPU time of all workers so far, their starts and their children included.
     pub fn driver_cpu(&self) -> Duration {
-        self.pools.iter().chain([&self.validator]).chain(&self.auditors).map(Pool::cpu).sum()
+        self.pools
+            .iter()
+            .chain([&self.validator, &self.interpreter])
+            .chain(&self.auditors)
+            .map(Pool::cpu)
+            .sum()
     }
 
     /// A target, its pool, and its place among the devices of that pool's workers.

@@ -3,6 +3,7 @@
 use itertools::{Itertools, iproduct};
 use sha2::{Digest, Sha256};
 use warpsmith_gen::{Capabilities, Language, Scalar};
+use warpsmith_targets::kinds::nvidia;
 use warpsmith_targets::switch::Switch;
 use warpsmith_targets::target::Description;
 
@@ -14,8 +15,17 @@ impl Lab {
     /// for as long as some target takes what it has made, and passes through at most one translator.
     pub fn routes(&self, language: Language) -> Vec<Route> {
         let mut found = Vec::new();
-        extend(&self.steps(), &mut vec![Form::source_in(language)], &mut Vec::new(), &mut found);
+        let fits = |route: &[Step], next: &Step| self.fits(route, next);
+        extend((&self.steps(), &fits), &mut vec![Form::source_in(language)], &mut Vec::new(), &mut found);
         found.into_iter().sorted_by_key(Vec::len).map(Route::new).collect()
+    }
+
+    /// Whether a step that takes the right form can also take this route's architecture and version of it.
+    fn fits(&self, route: &[Step], next: &Step) -> bool {
+        let taker = self.description(&next.target).filter(|taker| taker.generation.is_some());
+        let described =
+            route.iter().filter_map(|step| Some((self.description(&step.target)?, &step.options[..])));
+        taker.is_none_or(|taker| nvidia::fits(&described.collect_vec(), taker))
     }
 
     /// Each target with each form that it takes, at each of its levels.
@@ -81,9 +91,12 @@ pub(super) fn apis(described: &Description) -> Vec<Api> {
     [described.api].into_iter().chain(others).collect()
 }
 
+/// The steps to choose from, and whether one can follow a route.
+type Choices<'a> = (&'a [Step], &'a dyn Fn(&[Step], &Step) -> bool);
+
 /// Adds to `found` every route that begins with `route`. `forms` holds the source's form and then what
 /// each step gave. A translator is a step that gives a form which the route has had already.
-fn extend(steps: &[Step], forms: &mut Vec<Form>, route: &mut Vec<Step>, found: &mut Vec<Vec<Step>>) {
+fn extend((steps, fits): Choices, forms: &mut Vec<Form>, route: &mut Vec<Step>, found: &mut Vec<Vec<Step>>) {
     let is_translated = !forms.iter().all_unique();
     let (has, mut goes_on) = (forms[forms.len() - 1], false);
     for step in steps.iter().filter(|step| step.api.takes() == has) {
@@ -91,7 +104,7 @@ fn extend(steps: &[Step], forms: &mut Vec<Form>, route: &mut Vec<Step>, found: &
         let goes_back = step.api.gives().is_some_and(|form| forms.contains(&form));
         let is_translator =
             goes_back && (!is_translated || !has.is_source() || step.api.gives() == Some(has));
-        if is_translator && is_translated {
+        if is_translator && is_translated || !fits(route, step) {
             continue;
         }
         goes_on |= !is_translator;
@@ -100,7 +113,7 @@ fn extend(steps: &[Step], forms: &mut Vec<Form>, route: &mut Vec<Step>, found: &
             None => found.push(route.clone()),
             Some(form) => {
                 forms.push(form);
-                extend(steps, forms, route, found);
+                extend((steps, fits), forms, route, found);
                 forms.pop();
             }
         }
@@ -122,7 +135,8 @@ mod tests {
             Step::new(TargetId::new(name), api.to_owned().try_into().unwrap())
         };
         let mut found = Vec::new();
-        extend(&targets.split(' ').map(step).collect_vec(), &mut vec![source], &mut Vec::new(), &mut found);
+        let steps = targets.split(' ').map(step).collect_vec();
+        extend((&steps, &|_, _| true), &mut vec![source], &mut Vec::new(), &mut found);
         found.iter().map(|steps| steps.iter().join("")).sorted().collect()
     }
 

@@ -1,6 +1,7 @@
 //! One C99 file that tries a case with nothing but a driver. The code that does the work is in the
 //! crate's `host/` folder; this puts a description of the case in front of it.
 
+mod cuda;
 mod data;
 mod module;
 
@@ -8,6 +9,7 @@ use itertools::Itertools;
 use warpsmith_gen::case::Origin;
 use warpsmith_gen::{Case, Feature};
 use warpsmith_oracle::TargetInfo;
+use warpsmith_oracle::target::nvidia::Grid;
 
 pub use data::arg_name;
 pub use module::Module;
@@ -30,6 +32,10 @@ pub enum Api<'a> {
     Vulkan(Module<'a>),
     /// Runs `shader.spv`, which any front end may have made of the same source as this module.
     VulkanFromFile(Module<'a>),
+    /// A file for nvcc. `symbol` is the kernel's name in its PTX, where that is known.
+    Cuda {
+        symbol: Option<&'a str>,
+    },
 }
 
 pub struct Host<'a> {
@@ -50,10 +56,23 @@ pub struct Host<'a> {
 }
 
 impl Host<'_> {
-    pub fn render(&self) -> String {
+    /// A file for nvcc holds its kernel as it is, which need not be UTF-8.
+    pub fn render_bytes(&self) -> Vec<u8> {
+        let Api::Cuda { symbol } = self.api else { return self.render().into_bytes() };
+        let description = || format!("{}\n{}", data::arguments(&self.case.launch.args, &[]), self.test());
+        let host = (self.goal == Goal::Run).then(|| cuda::host(self.case, &description(), symbol));
+        [self.opening().as_bytes(), &self.case.source, host.unwrap_or_default().as_bytes()].join(&b'\n')
+    }
+
+    fn opening(&self) -> String {
         let heading = self.heading.iter().map(|line| format!("   {}", c_comment(line)).trim_end().to_owned());
-        let heading = format!("/* {}\n */\n", heading.format("\n").to_string().trim_start());
+        format!("/* {}\n */\n", heading.format("\n").to_string().trim_start())
+    }
+
+    pub fn render(&self) -> String {
+        let heading = self.opening();
         let (declarations, description, work) = match &self.api {
+            Api::Cuda { .. } => return String::from_utf8_lossy(&self.render_bytes()).into_owned(),
             Api::OpenCl => {
                 (self.opencl_declarations(), self.opencl_case(), include_str!("../../host/opencl.c").into())
             }
@@ -120,7 +139,9 @@ impl Host<'_> {
             let global = if launch.groups.is_empty() { &launch.global } else { &launch.groups };
             let sizes = global.iter().copied().pad_using(3, |_| 1).format(", ");
             fields.push(format!(".dimensions = {}, .global = {{{sizes}}}", global.len()));
-            if !launch.local.is_empty() {
+            if let (Api::Cuda { .. }, Ok(grid)) = (&self.api, Grid::of(launch)) {
+                fields.push(format!(".local = {{{}}}", grid.threads.iter().format(", ")));
+            } else if !launch.local.is_empty() {
                 fields.push(format!(".local = {{{}}}", launch.local.iter().format(", ")));
             }
         }

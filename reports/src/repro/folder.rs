@@ -9,7 +9,11 @@ use super::{Files, record};
 use crate::Error;
 
 /// Every name that a repro folder may hold. Any other file there is the user's.
-const OURS: [&str; 16] = [
+const OURS: [&str; 20] = [
+    "kernel.cu",
+    "kernel.cu.json",
+    "kernel.ptx",
+    "repro.cu",
     "kernel.cl",
     "kernel.cl.json",
     "shader.comp",

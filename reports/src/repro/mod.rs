@@ -1,6 +1,7 @@
 //! A repro folder: one finding as files that can be read, run and filed without the lab.
 
 mod amber;
+mod cuda;
 mod folder;
 mod piglit;
 mod program;
@@ -41,6 +42,7 @@ fn files(finding: &Finding) -> Files {
     let subject = Subject::of(finding);
     let runs = subject.goal() == Goal::Run;
     let runnable = match subject.kind() {
+        _ if cuda::applies(&subject) => cuda::files(&subject),
         Culprit::OpenClDriver => {
             vec![("repro.c", program::c(&subject)), ("piglit.cl", piglit::test(&subject))]
         }

@@ -10,8 +10,9 @@ use std::thread;
 use itertools::Itertools;
 use serde::Serialize;
 
+use crate::gap::Gap;
 use crate::kind::{Candidate, Spec};
-use crate::kinds::KINDS;
+use crate::kinds::{KINDS, has_gap};
 use crate::places::{self, Places};
 use crate::probes::{self, Probed};
 use crate::target::Description;
@@ -65,6 +66,9 @@ pub fn all(targets_file: Option<&Path>, afresh: bool, options: &WorkerOptions) -
             Err(reason) => found.missing.push(Missing { name: candidate.origin, reason }),
         }
     }
+    // The lab's own interpreter is a target only where a compiler has something for it.
+    let made = found.targets.iter().filter_map(|(info, _)| info.api.gives()).collect_vec();
+    found.targets.retain(|(info, _)| !has_gap(&info.id, Gap::Interprets) || made.contains(&info.api.takes()));
     names::number_twins(found.targets.iter_mut().map(|(info, _)| info).collect());
     found.targets.sort_by_key(|(info, _)| (info.api, info.id.clone()));
     if declared.discover {

@@ -2,11 +2,16 @@
 //! what its known gaps are. Its [`Target`](crate::target::Target) runs only inside a worker.
 
 pub mod command;
+pub mod cuda;
 pub mod fault;
 pub mod front_end;
+pub mod nvidia;
+pub mod nvrtc;
 pub mod oclgrind;
 pub mod ocloc;
 pub mod opencl;
+pub mod ptx_sim;
+pub mod ptxas;
 pub mod validator;
 pub mod vulkan;
 
@@ -21,6 +26,10 @@ pub static KINDS: &[&Kind] = &[
     &ocloc::KIND,
     &front_end::KIND,
     &vulkan::KIND,
+    &nvrtc::KIND,
+    &ptxas::KIND,
+    &ptx_sim::KIND,
+    &cuda::KIND,
     &validator::KIND,
     &command::KIND,
     &fault::KIND,

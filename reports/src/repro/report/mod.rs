@@ -14,7 +14,7 @@ use warpsmith_oracle::target::spirv;
 use warpsmith_oracle::{Attempt, Outcome, Stage, Verdict};
 
 use super::subject::{Culprit, Subject, source_name};
-use super::{program, script};
+use super::{cuda, program, script};
 use crate::host::Goal;
 use crate::text::{self, code_block, code_span, excerpt, printable};
 
@@ -31,6 +31,7 @@ pub fn markdown(subject: &Subject, files: &[&str]) -> String {
     blocks.push(targets::versions(finding, &assessment));
     blocks.push(code_block(language, &excerpt(&printable(&case.source), 150)));
     blocks.extend([launch::settings(subject), launch::wrong_values(subject)]);
+    blocks.extend(cuda::applies(subject).then(|| cuda::blame(subject)).into_iter().flatten());
     blocks.extend(evidence(&finding.failure));
     let clauses =
         finding.clauses.iter().chain(case.launch.label.iter().filter_map(|label| label.clause.as_ref()));
@@ -100,6 +101,9 @@ fn lead(subject: &Subject) -> String {
         (Verdict::Undefined, _) => {
             format!("This {what} is itself at fault, as {who} reports. No driver is to blame.")
         }
+        (_, Outcome::Crashed { cause, stage: Stage::Run, .. }) if subject.kind() == Culprit::FrontEnd => {
+            format!("The code that {who} makes of this valid {what} fails as it runs ({}).", code_span(cause))
+        }
         (_, Outcome::Crashed { cause, .. }) => {
             format!("{who} crashes ({}) while {during}. {remedy}", code_span(cause))
         }
@@ -153,7 +157,9 @@ fn reproducing(subject: &Subject, files: &[&str]) -> Vec<String> {
     let shell = |lines: &[String]| code_block("sh", &printable(lines.join("\n").as_bytes()));
     let driver = subject.info(subject.finding.route().last());
     let mut blocks = Vec::new();
-    if files.contains(&"repro.sh") {
+    if files.contains(&cuda::NAME) {
+        blocks.extend(cuda::reproducing(subject));
+    } else if files.contains(&"repro.sh") {
         let commands = script::commands(subject);
         blocks.push(shell(&commands[..1]));
         blocks.push(script_remarks(subject));
