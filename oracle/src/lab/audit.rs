@@ -27,14 +27,16 @@ pub enum Audit {
     Unable,
 }
 
-/// The thorough auditor and then the other, if one of `pools` is Oclgrind's.
+/// For each version of the language the thorough auditor and then the other, if one of `pools` is Oclgrind's.
 pub(super) fn auditors(pools: &[Pool]) -> Vec<Pool> {
     let Some(pool) = pools.iter().find(|pool| pool.spec().kind == oclgrind::KIND.name) else {
         return Vec::new();
     };
-    let plain = pool.spec().clone().with_env("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable");
-    let thorough = plain.clone().with_env("OCLGRIND_UNINITIALIZED", "1");
-    [thorough, plain].map(Pool::new).into()
+    let pair = |options| {
+        let plain = pool.spec().clone().with_env("OCLGRIND_BUILD_OPTIONS", options);
+        [plain.clone().with_env("OCLGRIND_UNINITIALIZED", "1"), plain].map(Pool::new)
+    };
+    oclgrind::AUDIT_OPTIONS.into_iter().flat_map(pair).collect()
 }
 
 impl Lab {
@@ -62,13 +64,15 @@ impl Lab {
             return Ok(None);
         }
         let mut job = Job { run: true, ..Job::new(Case { origin: Origin::User, ..case.clone() }) };
-        job.case.launch.options = oclgrind::as_audited(&case.launch.options);
+        let version;
+        (job.case.launch.options, version) = oclgrind::as_audited(&case.launch.options);
+        let pair = self.auditors.chunks(2).nth(version).unwrap_or_default();
         let first = usize::from(gap::loses_track_of(oclgrind::GAPS, &case.source));
-        for (at, pool) in self.auditors.iter().enumerate().skip(first) {
+        for (at, pool) in pair.iter().enumerate().skip(first) {
             let answer = self.simulate(pool, &mut job, deadline, cpu)?;
             let has_given_up =
                 answer.undefined.is_empty() && matches!(answer.outcome, Outcome::Crashed { .. });
-            if !has_given_up || at + 1 == self.auditors.len() {
+            if !has_given_up || at + 1 == pair.len() {
                 return Ok(Some((answer, at == 0)));
             }
         }

@@ -55,11 +55,17 @@ const REPORTS: [&str; 9] = [
 ];
 const KEPT: usize = 8;
 
-/// The options under which it sees the most: the nearest version of the language that it can build, and no
-/// optimiser, which brings in intrinsics that it lacks. It lacks assumptions too, so a false one is a bad read.
-pub fn as_audited(options: &str) -> String {
+/// What `OCLGRIND_BUILD_OPTIONS` holds for an audit: for OpenCL C 1.2, and for later versions. It builds 2.0,
+/// which it does not list, and not 3.0, which it does. The optimiser brings in intrinsics that it lacks.
+pub const AUDIT_OPTIONS: [&str; 2] = ["-cl-opt-disable", "-cl-opt-disable -cl-std=CL2.0"];
+
+/// A kernel's own options for an audit, and which of [`AUDIT_OPTIONS`] goes with them.
+pub fn as_audited(options: &str) -> (String, usize) {
+    // It lacks assumptions too, so a false one is made a bad read.
     const ASSUME: &str = "-D__builtin_assume(x)=(void)((x)||*(volatile/**/__global/**/int*)0)";
-    format!("-cl-opt-disable {ASSUME} {}", options.replace("-cl-std=CL3.0", "-cl-std=CL2.0"))
+    let is_later = |word: &&str| word.starts_with("-cl-std=CL2") || word.starts_with("-cl-std=CL3");
+    let (later, kept): (Vec<_>, Vec<_>) = options.split(' ').partition(is_later);
+    (format!("{ASSUME} {}", kept.join(" ")), usize::from(!later.is_empty()))
 }
 
 fn find(places: &Places) -> Vec<Candidate> {
