@@ -1,14 +1,14 @@
 //! A case on disk: the source, and its launch file `NAME.cl.json` beside it.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use warpsmith_gen::case::{LaunchError, MAX_BUFFER_BYTES, Origin};
 use warpsmith_gen::{Case, Language, Launch};
 
 use crate::brackets::Brackets;
+use crate::file;
+pub use crate::file::read_within;
 
 pub const MAX_SOURCE_BYTES: usize = 16 << 20;
 const MAX_NESTING: usize = 1000;
@@ -83,36 +83,18 @@ fn read_launch(path: &Path, language: Language) -> Result<Launch, Error> {
 
 /// Writes the source to `path`, and the launch file beside it.
 pub fn write(case: &Case, path: &Path) -> Result<(), Error> {
-    let write =
-        |path: &Path, bytes: &[u8]| fs::write(path, bytes).map_err(|error| Error::Write(path.into(), error));
-    write(path, &case.source)?;
-    write(&launch_path(path), case.launch.to_json().as_bytes())
+    replace(path, &case.source)?;
+    replace(&launch_path(path), case.launch.to_json().as_bytes())
 }
 
-/// Replaces a file whole, or leaves it as it was. A link is followed, and so stays a link.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let write = || {
-        let mut file = AtomicWriteFile::open(fs::canonicalize(path).unwrap_or(path.into()))?;
-        file.write_all(bytes)?;
-        file.commit()
-    };
-    write().map_err(|error| Error::Write(path.into(), error))
-}
-
-/// Reads a file of at most `limit` bytes.
-pub fn read_within(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::other(format!("it is over the limit of {} MiB", limit >> 20));
-    let file = File::open(path)?;
-    if file.metadata()?.len() > limit as u64 {
-        return Err(too_large());
-    }
-    // A pipe has no length to go by.
-    let mut bytes = Vec::new();
-    if file.take(limit as u64 + 1).read_to_end(&mut bytes)? > limit { Err(too_large()) } else { Ok(bytes) }
+    file::replace(path, bytes).map_err(|error| Error::Write(path.into(), error))
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]

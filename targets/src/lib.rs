@@ -6,6 +6,7 @@ pub mod clock;
 pub mod command;
 pub mod discover;
 mod error;
+pub mod file;
 pub mod gap;
 mod gpu;
 mod info;

@@ -10,11 +10,10 @@ use std::{env, io};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use tempfile::NamedTempFile;
 
 use crate::kind::Spec;
-use crate::places;
 use crate::target::Description;
+use crate::{file, places};
 
 /// To be raised whenever a target describes itself differently.
 const FORMAT: u32 = 3;
@@ -92,9 +91,7 @@ fn read(spec: &Spec) -> Option<Probed> {
 fn write(spec: &Spec, probed: &Probed) -> Option<()> {
     let path = entry(spec)?;
     fs::create_dir_all(path.parent()?).ok()?;
-    let file = NamedTempFile::new_in(path.parent()?).ok()?;
-    fs::write(&file, serde_json::to_vec(probed).ok()?).ok()?;
-    file.persist(path).ok().map(drop)
+    file::replace(&path, serde_json::to_vec(probed).ok()?).ok()
 }
 
 /// New hardware comes with a new boot, and new system libraries with a new linker cache.

@@ -1,9 +1,12 @@
 //! Puts a repro's files on disk so that neither a crash nor a user's own files come to harm.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
+use std::fs::{self, Permissions};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+
+use itertools::Itertools;
+use warpsmith_oracle::file;
 
 use super::{Files, record};
 use crate::Error;
@@ -42,27 +45,21 @@ pub fn write(files: &Files, dir: &Path) -> Result<(), Error> {
 }
 
 fn put(files: &Files, dir: &Path, is_repro: bool) -> io::Result<()> {
-    let (dir, exists) = (std::path::absolute(dir)?, dir.exists());
-    let home = if exists { &dir } else { dir.parent().unwrap_or(&dir) };
-    fs::create_dir_all(home)?;
-    let staging = tempfile::Builder::new().prefix(".partial-").tempdir_in(home)?;
-    for (name, bytes) in files {
-        let mut file = File::create(staging.path().join(name))?;
-        file.write_all(bytes)?;
-        if name.ends_with(".sh") {
-            file.set_permissions(Permissions::from_mode(0o755))?;
-        }
-        file.sync_all()?;
-    }
-    if !exists {
+    if !dir.exists() {
+        let dir = std::path::absolute(dir)?;
+        let home = dir.parent().unwrap_or(&dir);
+        fs::create_dir_all(home)?;
+        let staging = tempfile::Builder::new().prefix(".partial-").tempdir_in(home)?;
+        put(files, staging.path(), false)?;
         return fs::rename(staging.path(), &dir).map(|()| drop(staging.keep()));
     }
-    for name in OURS {
-        if files.iter().any(|(written, _)| written == name) {
-            fs::rename(staging.path().join(name), dir.join(name))?;
-        } else if is_repro && dir.join(name).exists() {
-            fs::remove_file(dir.join(name))?;
+    // The record is what makes it a repro folder, and so lets a write that was cut short be repeated.
+    for (name, bytes) in files.iter().sorted_by_key(|(name, _)| name != record::NAME) {
+        file::replace(&dir.join(name), bytes)?;
+        if name.ends_with(".sh") {
+            fs::set_permissions(dir.join(name), Permissions::from_mode(0o755))?;
         }
     }
-    Ok(())
+    let stale = OURS.iter().filter(|name| is_repro && files.iter().all(|(written, _)| written != *name));
+    stale.map(|name| dir.join(name)).filter(|path| path.exists()).try_for_each(fs::remove_file)
 }

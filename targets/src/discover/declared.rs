@@ -2,7 +2,7 @@
 //! any command that is to be a step.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::{fs, io};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -14,10 +14,11 @@ use crate::kinds::command::{self, Template};
 use crate::kinds::front_end::Which;
 use crate::kinds::{fault, oclgrind, opencl, vulkan};
 use crate::places::{self, Places};
-use crate::{Api, Error, Form};
+use crate::{Api, Error, Form, file};
 
 const NAME: &str = "targets.toml";
 const VERSION: u32 = 1;
+const MOST_BYTES: usize = 1 << 20;
 
 pub struct Declared {
     /// Whether the machine's other targets are wanted too.
@@ -63,7 +64,8 @@ pub fn read(given: Option<&Path>) -> Result<Declared, Error> {
     let Some(path) = given.map(PathBuf::from).or(usual) else {
         return Ok(Declared { discover: true, skip: Vec::new(), candidates: Vec::new() });
     };
-    let text = fs::read_to_string(&path).map_err(Error::file(&path))?;
+    let text = file::read_within(&path, MOST_BYTES).and_then(|bytes| io::read_to_string(&bytes[..]));
+    let text = text.map_err(Error::file(&path))?;
     let absolute = std::path::absolute(&path).map_err(Error::file(&path))?;
     parse(&text, absolute.parent().unwrap_or(&absolute))
         .map_err(|problem| Error::TargetsFile { path, problem })

@@ -87,6 +87,10 @@ fn probe(
     let (probed, worker, spent) = match probes::recall(spec).filter(|_| !afresh) {
         Some(probed) => (probed, None, Vec::new()),
         None => match Worker::start(options.program, spec, &options.limits)? {
+            // Its id would stand for no version, in the cache and in every finding.
+            (Start::Ready(_, devices), _) if devices.iter().any(|device| device.id.ends_with('-')) => {
+                return Ok(Err("it gives no version".into()));
+            }
             (Start::Ready(worker, devices), spent) => (probes::remember(spec, devices), Some(worker), spent),
             (Start::Failed(reason), _) => {
                 probes::forget(spec);

@@ -18,10 +18,14 @@ use tempfile::TempDir;
 
 use super::protocol::Inbox;
 use super::{SUBCOMMAND, orphans, usage};
+use crate::file;
 use crate::kind::Spec;
 
 /// Names a worker's private folder.
 pub const SCRATCH: &str = "WARPSMITH_SCRATCH";
+
+/// Without room for its files a driver fails to load, or describes itself wrongly, and does not say why.
+const LEAST_FREE_BYTES: u64 = 1 << 20;
 
 const SEARCH_PATH: &str = "LD_LIBRARY_PATH";
 
@@ -60,6 +64,7 @@ pub struct Worker {
 
 impl Worker {
     pub(super) fn spawn(program: Option<&Path>, spec: &Spec) -> io::Result<Worker> {
+        file::check_temporary_room(LEAST_FREE_BYTES)?;
         let scratch = TempDir::with_prefix("warpsmith-")?;
         let (socket, theirs) = UnixStream::pair()?;
         let (output, printed) = io::pipe()?;
