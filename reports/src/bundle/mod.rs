@@ -1,5 +1,6 @@
 //! One portable C99 file that tries a kernel on somebody else's machine and prints what happened.
 
+mod guard;
 mod headers;
 
 use warpsmith_gen::case::Optimisation;
