@@ -13,7 +13,7 @@ use crate::corpus::Corpus;
 use crate::fleet::{Database, Manifest};
 use crate::folder::{self, Lock};
 use crate::machine::{random, slots};
-use crate::plan::{PlanSettings, Planner};
+use crate::plan::{PlanSettings, Planner, TargetState};
 use crate::queue::{LocalQueue, Queue};
 use crate::runner::{self, LocalTarget, Setup};
 use crate::store::{Records, Store};
@@ -126,6 +126,7 @@ fn check_profile(lab: &Lab, description: &Description) -> Result<(), Error> {
 /// Loads the campaign's state, and fits it to what this run is asked to do.
 pub(crate) fn reopen(store: &Store, description: &Description, corpus: &Corpus) -> Result<Records, Error> {
     let mut records = store.load()?;
+    records.targets.values_mut().for_each(TargetState::take_up_set_aside);
     if description.triage_only {
         return Ok(records);
     }

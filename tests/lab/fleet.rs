@@ -14,35 +14,36 @@ use crate::support::{BINARY, FAULTY, declare_only, refusal};
 
 const PASSWORD: &str = "correct-horse";
 
-struct Server {
+pub struct Server {
     folder: TempDir,
+    pub port: String,
     /// It holds the password.
-    url: String,
+    pub url: String,
 }
 
-fn script(name: &str) -> Command {
+pub fn script(name: &str) -> Command {
     let mut command = Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts").join(name));
     command.env("WARPSMITH", BINARY);
     command
 }
 
-fn free_port() -> String {
+pub fn free_port() -> String {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string()
 }
 
-fn stdout(command: &mut Command) -> String {
+pub fn stdout(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap().trim().into()
 }
 
 impl Server {
-    fn start() -> Server {
-        let folder = tempdir().unwrap();
+    pub fn start() -> Server {
+        let (folder, port) = (tempdir().unwrap(), free_port());
         let url = stdout(
-            script("postgres").arg("create").arg(folder.path()).arg(free_port()).env("PGPASSWORD", PASSWORD),
+            script("postgres").arg("create").arg(folder.path()).arg(&port).env("PGPASSWORD", PASSWORD),
         );
-        let server = Server { folder, url: url.replace("lab@", &format!("lab:{PASSWORD}@")) };
+        let server = Server { folder, port, url: url.replace("lab@", &format!("lab:{PASSWORD}@")) };
         succeed(&mut server.control("start"));
         server
     }
@@ -53,7 +54,7 @@ impl Server {
         command
     }
 
-    fn query(&self, sql: &str) -> String {
+    pub fn query(&self, sql: &str) -> String {
         stdout(Command::new("psql").args([
             "--no-psqlrc",
             "--tuples-only",
@@ -64,7 +65,7 @@ impl Server {
         ]))
     }
 
-    fn coordinator(&self, out: &Path, flags: &str) -> Command {
+    pub fn coordinator(&self, out: &Path, flags: &str) -> Command {
         let mut command = campaign(out, flags);
         command.args(["--jobs", "0", "--db", &self.url]);
         command
@@ -77,18 +78,18 @@ impl Drop for Server {
     }
 }
 
-fn worker(url: &str, targets_file: &Path) -> Command {
+pub fn worker(url: &str, targets_file: &Path) -> Command {
     let mut command = Command::new(BINARY);
     command.args(["worker", "--jobs", "1", "--db", url, "--targets-file"]).arg(targets_file);
     command
 }
 
 /// Starts a command with its stderr going to `log`.
-fn start(mut command: Command, log: PathBuf) -> Running {
+pub fn start(mut command: Command, log: PathBuf) -> Running {
     Running::start(command.stderr(File::create(log).unwrap()))
 }
 
-fn has_said(log: &Path, words: &str) -> Option<()> {
+pub fn has_said(log: &Path, words: &str) -> Option<()> {
     fs::read_to_string(log).unwrap().contains(words).then_some(())
 }
 
@@ -150,7 +151,7 @@ fn three_workers_outlive_a_kill_and_a_database_restart_and_every_job_counts_once
     let found = findings(&out);
     let hits: u64 = found.iter().filter_map(|finding| finding["hits"].as_u64()).sum();
     assert_eq!([&figures["failures"]["seen"], &figures["outcomes"]["crashed"]], [hits, hits]);
-    assert!(early.iter().zip(&found).all(|(before, after)| before["id"] == after["id"]));
+    assert!(early.iter().all(|before| found.iter().any(|after| before["id"] == after["id"])));
     let both = serde_json::json!(["frail-1.0", "frail-2.0"]);
     assert!(
         found.len() >= early.len() && found.iter().all(|finding| finding["culprits"] == both),

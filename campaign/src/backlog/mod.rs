@@ -163,6 +163,7 @@ impl Backlog {
         let mut taken = self.triaged.clone();
         let mut in_triage = Vec::new();
         for target in records.targets.values() {
+            taken.extend(target.set_aside.iter().filter_map(Work::failures).flatten().map(|it| it.number));
             for given in target.open.iter().filter_map(|job| job.work.failures()) {
                 taken.extend(given.iter().map(|it| it.number));
                 in_triage

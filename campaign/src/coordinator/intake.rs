@@ -8,7 +8,6 @@ use warpsmith_reports::repro;
 
 use super::Coordinator;
 use super::save_findings::{self, Change};
-use crate::failure::FailureChanges;
 use crate::incident::{Incident, IncidentKind};
 use crate::job::{JobId, Offer, TargetKey};
 use crate::plan::TargetState;
@@ -64,14 +63,10 @@ impl Coordinator<'_> {
 
     fn set_aside(&mut self, key: &TargetKey, job: JobId, reason: String) -> Result<(), Error> {
         let Some(target) = self.target(key) else { return Ok(()) };
-        let Some(work) = target.set_aside(job) else { return Ok(()) };
-        let (host, family) = (target.info.host.clone(), target.info.id.family().to_owned());
-        self.backlog.apply(
-            key,
-            &family,
-            &work,
-            FailureChanges::dropping(work.failures().unwrap_or_default()),
-        );
+        if !target.set_aside(job) {
+            return Ok(());
+        }
+        let host = target.info.host.clone();
         self.add_incident(key, Incident::new(IncidentKind::SetAside, &host, Duration::ZERO, reason), None)
     }
 

@@ -41,6 +41,22 @@ fn culprits_on_disk(dir: &Path, frame: &str) -> Vec<String> {
 }
 
 #[test]
+fn failures_that_are_set_aside_stay_in_the_store_for_the_next_run() {
+    let dir = tempfile::tempdir().unwrap();
+    let failure = crate::fixtures::stored_failure("pocl-3.1", "crash", 1);
+    Store::open_or_create(dir.path()).unwrap().add_failure(&key("pocl-3.1"), &failure).unwrap();
+    let triage = |reports| {
+        let jobs = one_run(dir.path(), vec![offer("pocl-3.1")], reports);
+        jobs.into_iter().filter(|job| job.work.is_urgent()).map(|job| job.id).collect::<Vec<_>>()
+    };
+    let first = triage(Vec::new());
+    let given_up = Report::SetAside { target: key("pocl-3.1"), job: first[0], reason: "it kills".into() };
+    // The second run offers the first's job again before it hears of its end, and makes no other.
+    assert_eq!(triage(vec![given_up]), first);
+    assert!(matches!(triage(Vec::new())[..], [again] if again != first[0]));
+}
+
+#[test]
 fn one_fault_found_thrice_is_one_finding_with_both_versions_as_culprits() {
     let dir = tempfile::tempdir().unwrap();
     let reports = vec![found("pocl-3.1", "fold"), found("pocl-7.1", "fold"), found("pocl-3.1", "fold")];

@@ -6,6 +6,7 @@ use std::time::Duration;
 use graphile_worker::WorkerUtils;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use sqlx::Connection;
 use warpsmith_gen::config::GENERATOR_VERSION;
 
 use super::QUEUE_SCHEMA;
@@ -27,6 +28,10 @@ const TABLES: &str = "
         protocol bigint NOT NULL, generator bigint NOT NULL, lab_version text NOT NULL, charter bytea NOT NULL);
     CREATE TABLE IF NOT EXISTS warpsmith.reports (id bigserial PRIMARY KEY, campaign text NOT NULL, report bytea NOT NULL);
     CREATE TABLE IF NOT EXISTS warpsmith.faults (campaign text, id text, fault bytea NOT NULL, PRIMARY KEY (campaign, id));
+    ALTER TABLE warpsmith.faults ADD COLUMN IF NOT EXISTS change bigserial;
+    CREATE INDEX IF NOT EXISTS faults_by_change ON warpsmith.faults (campaign, change);
+    CREATE TABLE IF NOT EXISTS warpsmith.deaths (campaign text, work bytea, worker text, PRIMARY KEY (campaign, work, worker));
+    CREATE INDEX IF NOT EXISTS jobs_by_target ON warpsmith_queue._private_jobs (task_id, priority) WHERE is_available;
 ";
 
 #[derive(Serialize, Deserialize)]
@@ -54,13 +59,15 @@ impl Manifest {
         let digest = hex::encode(
             Sha256::new_with_prefix(format!("{PROTOCOL} {GENERATOR_VERSION}")).chain_update(&body).finalize(),
         );
-        let published = link.call(async || {
-            let queue = WorkerUtils::new(&link.pool, QUEUE_SCHEMA);
-            queue.migrate().await.map_err(|error| {
+        let published = link.call(async |db| {
+            let pool = link.pool();
+            let migrated = WorkerUtils::new(&pool, QUEUE_SCHEMA).migrate().await;
+            pool.close().await;
+            migrated.map_err(|error| {
                 let cause = std::error::Error::source(&error).and_then(|cause| cause.downcast_ref());
                 cause.map_or_else(|| CallError::Permanent(error.to_string()), CallError::of)
             })?;
-            let mut change = link.pool.begin().await?;
+            let mut change = db.begin().await?;
             sqlx::raw_sql(TABLES).execute(&mut *change).await?;
             let rival = "SELECT FROM warpsmith.campaigns WHERE running AND alive_until > now() AND identity <> $1";
             if sqlx::query(rival).bind(&self.identity).fetch_optional(&mut *change).await?.is_some() {
@@ -88,12 +95,12 @@ impl Manifest {
 
     /// The running campaign's, if there is one.
     pub(super) fn read(link: &Link) -> Result<Option<(Manifest, Revision)>, Error> {
-        let row: Option<(String, i64, i64, String, Vec<u8>)> = link.call(async || {
+        let row: Option<(String, i64, i64, String, Vec<u8>)> = link.call(async |db| {
             let set_up = sqlx::query_scalar("SELECT to_regclass('warpsmith.campaigns') IS NOT NULL");
-            let set_up: bool = set_up.fetch_one(&link.pool).await?;
+            let set_up: bool = set_up.fetch_one(&mut *db).await?;
             let running = "SELECT edition, protocol, generator, lab_version, charter FROM warpsmith.campaigns
                            WHERE running AND alive_until > now()";
-            Ok(if set_up { sqlx::query_as(running).fetch_optional(&link.pool).await? } else { None })
+            Ok(if set_up { sqlx::query_as(running).fetch_optional(db).await? } else { None })
         })?;
         let Some((digest, protocol, generator, lab_version, body)) = row else { return Ok(None) };
         if (protocol, generator) != (PROTOCOL, GENERATOR_VERSION.into()) {

@@ -1,10 +1,12 @@
 //! Campaigns on many machines. The coordinator and the runners are those of one machine; only the
 //! queue between them is in PostgreSQL.
 
+mod dead_workers;
 mod jobs;
 mod link;
 mod manifest;
 mod queue;
+mod reports;
 mod self_contained;
 mod simulation;
 

@@ -1,6 +1,8 @@
 //! Simulated workers, to measure how many a database and a coordinator can carry. Each has its own
 //! connection and sends what a real worker would, but sleeps where that would compile.
 
+use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -19,8 +21,6 @@ use crate::{Error, Observer};
 const TARGETS: usize = 16;
 const TARGETS_EACH: usize = 4;
 const CASE: Duration = Duration::from_millis(100);
-/// Workers start this far apart, as no real fleet starts at one instant.
-const STAGGER: Duration = Duration::from_millis(5);
 
 /// What the workers met with, once the last had had time to get going.
 #[derive(Debug, Serialize)]
@@ -50,23 +50,22 @@ pub fn simulate_workers(
     stop: &AtomicBool,
     observer: Observer,
 ) -> Result<Load, Error> {
-    let (_, first) = Database::reach(url, stop, observer)?.join()?;
-    let warm = Instant::now() + STAGGER * workers as u32 + first.pace().job * 3;
-    let tally = typical_tally();
+    let (tally, window) = (typical_tally(), OnceLock::new());
     let logs = thread::scope(|scope| {
+        // They join one by one, as no real fleet starts at one instant.
+        let mut warm_up = Duration::ZERO;
         let start = |number| {
-            thread::sleep(STAGGER);
-            let tally = &tally;
-            scope.spawn(move || {
-                let (_, queue) = Database::reach(url, stop, observer)?.join()?;
-                pretend(&queue, number, tally, warm..warm + length, stop)
-            })
+            let (_, queue) = Database::reach(url, stop, observer)?.join()?;
+            warm_up = queue.pace().job * 3;
+            let (tally, window) = (&tally, &window);
+            Ok(scope.spawn(move || pretend(&queue, number, tally, window, stop)))
         };
-        let threads: Vec<_> = (0..workers).map(start).collect();
-        threads
-            .into_iter()
-            .map(|thread| thread.join().expect("a simulated worker does not panic"))
-            .collect::<Result<Vec<_>, _>>()
+        let threads: Result<Vec<_>, Error> = (0..workers).map(start).collect();
+        let now = Instant::now();
+        window.get_or_init(|| if threads.is_ok() { now + warm_up..now + warm_up + length } else { now..now });
+        let ended =
+            threads?.into_iter().map(|thread| thread.join().expect("a simulated worker does not panic"));
+        ended.collect::<Result<Vec<_>, _>>()
     })?;
     let mut all = Log::default();
     for log in logs {
@@ -86,7 +85,7 @@ fn pretend(
     queue: &impl Queue,
     number: usize,
     tally: &Tally,
-    window: std::ops::Range<Instant>,
+    window: &OnceLock<Range<Instant>>,
     stop: &AtomicBool,
 ) -> Result<Log, Error> {
     let offers: Vec<_> = (number..number + TARGETS_EACH).map(|target| offer(target % TARGETS)).collect();
@@ -95,8 +94,8 @@ fn pretend(
         RunnerStatus { slots: 1, ready: targets.iter().cloned().collect(), ..RunnerStatus::default() };
     queue.post(Report::Joined(offers))?;
     let over = AtomicBool::new(false);
-    let is_over =
-        || over.load(Ordering::Relaxed) || stop.load(Ordering::Relaxed) || Instant::now() > window.end;
+    let is_late = || window.get().is_some_and(|window| Instant::now() > window.end);
+    let is_over = || over.load(Ordering::Relaxed) || stop.load(Ordering::Relaxed) || is_late();
     let (mut log, mut free_since) = (Log::default(), Instant::now());
     thread::scope(|scope| {
         scope.spawn(|| {
@@ -113,7 +112,7 @@ fn pretend(
             };
             let (start, cases) = (Instant::now(), batch.cases());
             thread::sleep(CASE * cases as u32);
-            if window.contains(&start) {
+            if window.get().is_some_and(|window| window.contains(&start)) {
                 log.gaps.record(start - free_since);
                 (log.busy, log.idle) = (log.busy + start.elapsed(), log.idle + (start - free_since));
             }
@@ -125,7 +124,9 @@ fn pretend(
             let (failures, usage) = Default::default();
             queue.post(Report::Worked { target, job: id, tally, failures, usage })?;
         }
-        log.idle += window.end.min(Instant::now()).saturating_duration_since(free_since.max(window.start));
+        if let Some(Range { start, end }) = window.get().cloned() {
+            log.idle += end.min(Instant::now()).saturating_duration_since(free_since.max(start));
+        }
         queue.leave().map(|()| log)
     })
 }

@@ -115,7 +115,7 @@ impl<'a> Planner<'a> {
         targets: &BTreeMap<TargetKey, TargetState>,
         joined: &BTreeSet<TargetKey>,
     ) -> bool {
-        let done: u64 = targets.values().map(|target| target.tally.cases).sum();
+        let done: u64 = targets.values().map(TargetState::finished_cases).sum();
         let is_finished = |key| targets.get(key).is_some_and(|target| self.is_finished(target));
         self.description.triage_only
             || self.description.cases.is_some_and(|cases| done >= cases)

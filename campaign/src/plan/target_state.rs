@@ -23,6 +23,9 @@ pub(crate) struct TargetState {
     pub open: Vec<Job>,
     /// Work that was handed back or withdrawn. It goes out again before any other.
     pub returned: VecDeque<Work>,
+    /// Work that kept killing its workers. It waits for the next run.
+    #[serde(default)]
+    pub set_aside: Vec<Work>,
     pub cursor: Cursor,
     #[serde(default)]
     pub sweep: Option<SweepProgress>,
@@ -51,6 +54,7 @@ impl TargetState {
             languages,
             open: Vec::new(),
             returned: VecDeque::new(),
+            set_aside: Vec::new(),
             cursor: Cursor::default(),
             sweep: sweep.map(SweepProgress::new),
             budget: Budget::default(),
@@ -79,7 +83,7 @@ impl TargetState {
     /// Its sweep, with all that is not done left to do.
     pub fn settled_sweep(&self) -> Option<SweepProgress> {
         let mut sweep = self.sweep.clone()?;
-        for work in self.open.iter().map(|job| &job.work).chain(&self.returned) {
+        for work in self.open.iter().map(|job| &job.work).chain(&self.returned).chain(&self.set_aside) {
             if let Work::Cases(batch) = work
                 && batch.is_sweep()
             {
@@ -94,9 +98,14 @@ impl TargetState {
         self.sweep.as_ref().is_some_and(SweepProgress::has_more) || self.returned.iter().any(is_sweep)
     }
 
-    /// Cases that are done or under way.
+    /// Cases that this run has no more to do with.
+    pub fn finished_cases(&self) -> u64 {
+        self.tally.cases + self.set_aside.iter().map(Work::cases).sum::<u64>()
+    }
+
+    /// Cases that are finished or under way.
     pub fn committed_cases(&self) -> u64 {
-        self.tally.cases + self.open.iter().map(|job| job.work.cases()).sum::<u64>()
+        self.finished_cases() + self.open.iter().map(|job| job.work.cases()).sum::<u64>()
     }
 
     /// Counts a job's tally and returns its work, unless the job was counted before or withdrawn.
@@ -116,11 +125,17 @@ impl TargetState {
         Some(work)
     }
 
-    /// Gives a job up for good, and returns its work if it was open.
-    pub fn set_aside(&mut self, id: JobId) -> Option<Work> {
-        let work = self.open.remove(self.open.iter().position(|job| job.id == id)?).work;
-        self.tally.failures.dropped += work.failures().map_or(0, <[_]>::len) as u64;
-        Some(work)
+    /// Gives a job up for the rest of this run, and says whether it was open.
+    pub fn set_aside(&mut self, id: JobId) -> bool {
+        let before = self.set_aside.len();
+        self.set_aside.extend(self.open.extract_if(.., |job| job.id == id).map(|job| job.work));
+        self.set_aside.len() > before
+    }
+
+    /// Lets a new run try what the last one set aside. Failures are still in the store.
+    pub fn take_up_set_aside(&mut self) {
+        let works = std::mem::take(&mut self.set_aside).into_iter();
+        works.filter(|work| work.failures().is_none()).for_each(|work| self.take_back(work));
     }
 
     /// Takes back the open jobs whose work is `unwanted`, and says which they were. Failures need no

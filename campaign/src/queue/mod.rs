@@ -108,7 +108,7 @@ pub(crate) enum Report {
     },
     Checked(Box<Checked>),
     KeptCase(Box<KeptCase>),
-    /// The job keeps failing, and is not to be given out again.
+    /// The job keeps failing, and is not to be given out again in this run.
     SetAside {
         target: TargetKey,
         job: JobId,
