@@ -67,6 +67,14 @@ pub enum Error {
         path.display()
     )]
     StoreLost { path: PathBuf, problem: String },
+    #[error("{0:?} may mean several findings, such as {1}: give the whole id of one")]
+    Ambiguous(String, String),
+    #[error("a duplicate needs, as its note, the id or the URL of what it duplicates")]
+    NoOriginal,
+    #[error("{0} would be a duplicate of itself")]
+    OwnDuplicate(String),
+    #[error("{} is not empty: merge into a new folder", .0.display())]
+    NotEmpty(PathBuf),
 }
 
 impl Error {

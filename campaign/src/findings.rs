@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use warpsmith_oracle::{FindingId, TargetId, Verdict};
+use warpsmith_oracle::finding::{Assessment, Kind};
+use warpsmith_oracle::{Finding, FindingId, Outcome, TargetId, Verdict, is_named};
 
 use crate::mark::{Mark, Marked};
 use crate::store::{Entry, Records, Store};
@@ -30,6 +31,19 @@ pub struct Listed {
     pub found_after_seconds: f64,
     pub found_after_cpu_seconds: f64,
     pub found_after_cases: u64,
+    /// These eight are the finding's [`Assessment`].
+    pub cause: String,
+    pub kind: Kind,
+    pub stage: String,
+    pub rank: u32,
+    pub current: bool,
+    pub tracker: Option<String>,
+    pub extent: Vec<String>,
+    pub former_ids: Vec<FindingId>,
+    /// The names of the devices that have the fault.
+    pub devices: BTreeSet<String>,
+    /// For a split, which has no culprits: the targets that it is among.
+    pub sides: BTreeSet<TargetId>,
 }
 
 /// The findings of the campaign in `dir`, in the order found.
@@ -39,16 +53,34 @@ pub fn findings(dir: &Path) -> Result<Vec<Listed>, Error> {
     list(&store, &records, &records.findings)
 }
 
-/// Records what became of a finding, in place of any earlier mark.
-pub fn mark(dir: &Path, id: &str, mark: Mark, note: Option<String>) -> Result<(), Error> {
-    Store::open(dir)?.mark(id, &Marked { mark, note })
+/// Like [`findings`], but compared with the campaign in `baseline`, whose marks show where there are none here.
+pub fn findings_since(dir: &Path, baseline: &Path) -> Result<Vec<Listed>, Error> {
+    let (store, before) = (Store::read(dir)?, Store::read(baseline)?);
+    let (records, marks) = (store.load()?, before.marks()?);
+    let earlier = before.load()?.findings.into_iter().map(|entry| Ok((before.finding(&entry.id)?, entry.id)));
+    let earlier = earlier.collect::<Result<Vec<_>, Error>>()?;
+    let mut listed = list(&store, &records, &records.findings)?;
+    for row in &mut listed {
+        let finding = store.finding(&row.id)?;
+        let same = earlier.iter().find(|(_, id)| *id == row.id);
+        let same = same.or_else(|| earlier.iter().find(|(it, _)| finding.is_same_fault(it)));
+        row.new = same.is_none();
+        if let (None, Some(marked)) = (row.mark, marks.get(same.map_or(&row.id, |(_, id)| id))) {
+            (row.mark, row.note) = (Some(marked.mark), marked.note.clone());
+        }
+    }
+    Ok(listed)
 }
 
 pub(crate) fn list(store: &Store, records: &Records, entries: &[Entry]) -> Result<Vec<Listed>, Error> {
     let (mut marks, baseline) = (store.marks()?, store.baseline()?.unwrap_or_default());
     let listed = entries.iter().map(|entry| {
         let (mark, note) = marks.remove(&entry.id).map(|marked| (marked.mark, marked.note)).unzip();
-        Listed {
+        let finding = store.finding(&entry.id)?;
+        let Assessment { cause, kind, stage, rank, current, tracker, extent, former_ids, .. } =
+            finding.assess();
+        let at_fault = finding.targets.iter().filter(|target| finding.culprits.contains(&target.id));
+        Ok(Listed {
             id: entry.id.clone(),
             verdict: entry.fault.signature.verdict,
             culprits: entry.fault.culprits.clone(),
@@ -61,14 +93,40 @@ pub(crate) fn list(store: &Store, records: &Records, entries: &[Entry]) -> Resul
             found_after_seconds: entry.first_seen.elapsed.as_secs_f64(),
             found_after_cpu_seconds: entry.first_seen.cpu.as_secs_f64(),
             found_after_cases: entry.first_seen.cases,
-        }
+            cause,
+            kind,
+            stage,
+            rank,
+            current,
+            tracker,
+            extent,
+            former_ids,
+            devices: at_fault.map(|target| target.device.clone()).collect(),
+            sides: sides(&finding),
+        })
     });
-    Ok(listed.collect())
+    listed.collect()
+}
+
+fn sides(finding: &Finding) -> BTreeSet<TargetId> {
+    let attempts = finding.others.iter().map(|(attempt, _)| attempt).chain([&finding.failure]);
+    let taking_part = attempts.filter(|it| !matches!(it.outcome, Outcome::Unsupported { .. }));
+    taking_part.filter(|_| finding.culprits.is_empty()).map(|attempt| attempt.target.clone()).collect()
 }
 
 impl Listed {
     /// Whether `--fail-on-new` objects to it.
     pub fn needs_attention(&self) -> bool {
         self.new && self.mark.is_none()
+    }
+
+    /// Sorts the most worth filing first: those that nobody has dealt with, of those the new, and then by rank.
+    pub fn precedence(&self) -> (bool, bool, u32) {
+        (self.mark.is_some(), !self.new, self.rank)
+    }
+
+    /// Whether it is of a target that `--targets` names with these prefixes.
+    pub fn concerns(&self, prefixes: &[String]) -> bool {
+        prefixes.is_empty() || self.culprits.iter().chain(&self.sides).any(|id| is_named(id, prefixes))
     }
 }

@@ -1,6 +1,7 @@
 //! Small values for the unit tests, which need no driver.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::time::Duration;
 
 use warpsmith_gen::case::Origin;
@@ -8,8 +9,11 @@ use warpsmith_gen::{Capabilities, Case, Config, Construct, Language, Launch, Pro
 use warpsmith_oracle::finding::{ReproRate, Signature};
 use warpsmith_oracle::{Api, Attempt, Finding, Outcome, Route, Stage, Step, TargetId, TargetInfo, Verdict};
 
+use crate::Description;
 use crate::failure::{Kernel, Recipe, StoredFailure};
 use crate::job::{Offer, TargetKey};
+use crate::plan::TargetState;
+use crate::store::{Entry, Records, Store};
 
 pub fn target(id: &str) -> TargetInfo {
     TargetInfo {
@@ -99,4 +103,20 @@ pub fn finding(id: &str, frame: &str) -> Finding {
         clauses: Vec::new(),
         caveats: Vec::new(),
     }
+}
+
+/// Makes a campaign that has ended with these findings, each hit twice. Each culprit tried ten cases.
+pub fn campaign(dir: &Path, findings: &[Finding]) {
+    std::fs::create_dir_all(dir).unwrap();
+    let (store, mut records) = (Store::open_or_create(dir).unwrap(), Records::default());
+    records.totals.identity = dir.display().to_string();
+    for finding in findings {
+        let id = finding.failure.target.as_str();
+        let target = records.targets.entry(key(id)).or_insert_with(|| TargetState::new(id.into(), offer(id)));
+        target.tally.cases = 10;
+        target.tally.hits.insert(finding.id(), 2);
+        store.put_finding(&Entry::new(finding, records.now()), finding).unwrap();
+    }
+    store.save(&records, records.targets.keys()).unwrap();
+    store.note_run(store.begin_run(&Description::default()).unwrap(), true).unwrap();
 }

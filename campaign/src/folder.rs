@@ -1,14 +1,12 @@
 //! A campaign's folder: its lock, where things are in it, and how they are written.
 
 use std::fs::{self, File, TryLockError};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use atomic_write_file::AtomicWriteFile;
-use nix::sys::statvfs::statvfs;
-use warpsmith_oracle::FindingId;
+use itertools::Itertools;
+use warpsmith_oracle::{FindingId, file};
 
 use crate::Error;
 use crate::threads::NAP;
@@ -60,21 +58,19 @@ pub(crate) fn unconfirmed_folder(id: &FindingId) -> PathBuf {
 }
 
 /// Replaces a file, so that a reader sees the old or the new and never half.
-pub(crate) fn replace(path: &Path, contents: &str) -> Result<(), Error> {
-    let written = AtomicWriteFile::open(path).and_then(|mut file| {
-        file.write_all(contents.as_bytes())?;
-        file.commit()
-    });
-    written.map_err(Error::writing(path))
+pub(crate) fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
+    file::replace(path, contents).map_err(Error::writing(path))
 }
 
 pub(crate) fn check_room(dir: &Path) -> Result<(), Error> {
-    let disk = statvfs(dir).map_err(|errno| Error::writing(dir)(errno.into()))?;
-    let reports_size = disk.blocks() > 0;
-    if reports_size && disk.blocks_available().saturating_mul(disk.fragment_size()) < LEAST_FREE_BYTES {
-        return Err(Error::DiskFull(dir.into()));
-    }
-    Ok(())
+    let has_room = file::has_room(dir, LEAST_FREE_BYTES).map_err(Error::writing(dir))?;
+    has_room.then_some(()).ok_or_else(|| Error::DiskFull(dir.into()))
+}
+
+/// The files in the folder `place` of a campaign, in order, each relative to the campaign's folder.
+pub(crate) fn files(dir: &Path, place: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(dir.join(place)).into_iter().flatten().flatten();
+    entries.map(|entry| place.join(entry.file_name())).sorted().collect()
 }
 
 /// What to call a campaign, without giving away where it is.

@@ -8,8 +8,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use warpsmith_oracle::{TargetId, case_file, diagnostic};
 
-use crate::Error;
 use crate::queue::{KeptCase, WhyKept};
+use crate::{Error, folder};
 
 const MOST_SUSPECTS: usize = 60;
 const MOST_ALIKE: usize = 3;
@@ -40,6 +40,33 @@ impl KeptCases {
             WhyKept::Suspect(ref reason) => self.keep_suspect(dir, kept_case, reason),
             WhyKept::Slow { took, predicted } => self.keep_slow(dir, kept_case, took, predicted),
         }
+    }
+
+    /// Copies in all that another campaign kept, and that is still in its folder.
+    pub fn add(&mut self, dir: &Path, other: &KeptCases, other_dir: &Path) -> Result<(), Error> {
+        let copy = |kind: &str, from: usize, to: usize| {
+            let [from, to] = [from, to].map(|number| Path::new(kind).join(number.to_string()));
+            let files = folder::files(other_dir, &from);
+            for file in &files {
+                let (source, home) = (other_dir.join(file), dir.join(&to));
+                fs::create_dir_all(&home).map_err(Error::writing(&home))?;
+                let bytes = fs::read(&source).map_err(Error::reading(&source))?;
+                folder::replace(&home.join(file.file_name().unwrap_or_default()), bytes)?;
+            }
+            Ok::<_, Error>((!files.is_empty()).then_some(to))
+        };
+        for (number, gist) in other.suspects.iter().enumerate() {
+            if copy("suspects", number, self.suspects.len())?.is_some() {
+                self.suspects.push(gist.clone());
+            }
+        }
+        for (number, slow) in other.slow.iter().enumerate() {
+            if let Some(place) = copy("slow", number, self.slow.len())? {
+                let file = place.join(slow.file.file_name().unwrap_or_default());
+                self.slow.push(SlowKernel { file, ..slow.clone() });
+            }
+        }
+        Ok(())
     }
 
     fn keep_suspect(&mut self, dir: &Path, kept_case: &KeptCase, reason: &str) -> Result<(), Error> {
@@ -86,7 +113,7 @@ fn write(dir: &Path, place: &Path, kept_case: &KeptCase, reason: &str) -> Result
     }
     fs::create_dir_all(&folder).map_err(Error::writing(&folder))?;
     let note = format!("{}: {reason}\n", kept_case.route);
-    fs::write(folder.join("reason.txt"), note).map_err(Error::writing(&folder))?;
+    folder::replace(&folder.join("reason.txt"), note)?;
     let mut file = place.join("kernel");
     if let Some(case) = &kept_case.case {
         file.set_extension(case.language.extension());

@@ -26,6 +26,9 @@ mod kept_cases;
 mod latency;
 mod machine;
 mod mark;
+mod marking;
+mod merge;
+mod night;
 mod overview;
 mod plan;
 mod progress;
@@ -43,11 +46,14 @@ mod tuning;
 
 pub use description::Description;
 pub use error::Error;
-pub use findings::{Listed, findings, mark};
+pub use findings::{Listed, findings, findings_since};
 #[cfg(not(feature = "fleet"))]
 pub use fleet::run_with_workers;
 pub use fleet::{Load, simulate_workers, work};
 pub use mark::Mark;
+pub use marking::{mark, unmark};
+pub use merge::merge;
+pub use night::night;
 pub use overview::write_report;
 pub use progress::{Event, Observer, Progress, TargetProgress};
 pub use run::run;

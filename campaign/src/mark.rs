@@ -13,6 +13,7 @@ pub enum Mark {
     Filed,
     NotABug,
     Duplicate,
+    Fixed,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -22,13 +23,14 @@ pub(crate) struct Marked {
 }
 
 impl Mark {
-    const ALL: [Mark; 3] = [Mark::Filed, Mark::NotABug, Mark::Duplicate];
+    const ALL: [Mark; 4] = [Mark::Filed, Mark::Fixed, Mark::NotABug, Mark::Duplicate];
 
     pub const fn name(self) -> &'static str {
         match self {
             Mark::Filed => "filed",
             Mark::NotABug => "not-a-bug",
             Mark::Duplicate => "duplicate",
+            Mark::Fixed => "fixed",
         }
     }
 }

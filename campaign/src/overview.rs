@@ -3,32 +3,45 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant, SystemTime};
 
 use itertools::Itertools;
 use warpsmith_gen::{Construct, all_constructs};
 use warpsmith_oracle::TargetId;
-use warpsmith_reports::page::{self, FindingRow, MutantCounts, Overview, SlowKernel, TargetRow};
+use warpsmith_reports::page::{
+    self, Cause, FindingRow, MutantCounts, Overview, SlowKernel, State, TargetRow,
+};
 
+use crate::folder::Lock;
 use crate::plan::TargetState;
+use crate::repro_folders::{self, Check};
 use crate::store::{Baseline, Records, Store};
-use crate::{Error, LAB_VERSION, Listed, findings, folder};
+use crate::{Error, LAB_VERSION, Listed, findings, folder, night, summary};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum State {
-    Running,
-    Ended,
-}
+/// A running campaign's page is overdue after this, and this many times as long as it took to make. The
+/// coordinator writes it several times as often.
+const OVERDUE: (Duration, u32) = (Duration::from_secs(90), 400);
 
-/// Writes `dir/report.html` from the campaign in `dir`.
+/// Writes `dir/report.html` from the campaign in `dir`, and any repro folder that is gone.
 pub fn write_report(dir: &Path) -> Result<(), Error> {
     let store = Store::read(dir)?;
-    write(dir, &store, &store.load()?, State::Ended)
+    let records = store.load()?;
+    if !Lock::is_held(dir) {
+        repro_folders::restore(&store, dir, &records, Check::Folders)?;
+    }
+    write(dir, &store, &records)
 }
 
-pub(crate) fn write(dir: &Path, store: &Store, records: &Records, state: State) -> Result<(), Error> {
-    let (totals, all) = (&records.totals, records.tally());
+pub(crate) fn write_with_summary(dir: &Path, store: &Store, records: &Records) -> Result<(), Error> {
+    summary::write(dir, store, records)?;
+    write(dir, store, records)
+}
+
+fn write(dir: &Path, store: &Store, records: &Records) -> Result<(), Error> {
+    let (start, totals, all) = (Instant::now(), &records.totals, records.tally());
+    let mut night = night::of(dir, store, records)?;
     let listed = findings::list(store, records, &records.findings)?;
+    let causes = listed.iter().map(|finding| (finding.id.to_string(), cause(dir, finding))).collect();
     let slow_kernels = totals.kept_cases.slow.iter().map(|slow| SlowKernel {
         target: slow.target.clone(),
         kernel: slow.file.display().to_string(),
@@ -38,7 +51,7 @@ pub(crate) fn write(dir: &Path, store: &Store, records: &Records, state: State) 
     });
     let overview = Overview {
         name: folder::name(dir),
-        running: state == State::Running,
+        running: night.state == State::Running,
         facts: vec![
             ("Seed".into(), totals.seed.to_string()),
             ("Profiles".into(), all.profiles.keys().join(", ")),
@@ -57,7 +70,24 @@ pub(crate) fn write(dir: &Path, store: &Store, records: &Records, state: State) 
         slow_kernels: slow_kernels.collect(),
         baseline: store.baseline()?.map(|baseline| comparison(records, baseline)),
     };
-    folder::replace(&dir.join("report.html"), &page::render(&overview))
+    night.overdue = overview.running.then(|| SystemTime::now() + OVERDUE.0 + start.elapsed() * OVERDUE.1);
+    folder::replace(&dir.join("report.html"), page::render_night(&overview, &night, &causes))
+}
+
+fn cause(dir: &Path, finding: &Listed) -> Cause {
+    let mut cause = Cause::default();
+    cause.sentence = finding.cause.clone();
+    cause.kind = Some(finding.kind.to_string());
+    cause.stage = Some(finding.stage.clone()).filter(|stage| !stage.is_empty());
+    cause.rank = Some(finding.rank);
+    cause.superseded = !finding.current;
+    cause.extent = finding.extent.clone();
+    cause.tracker = finding.tracker.clone();
+    cause.devices = finding.devices.iter().cloned().collect();
+    cause.sides = finding.sides.iter().map(ToString::to_string).collect();
+    cause.former_ids = finding.former_ids.iter().map(ToString::to_string).collect();
+    cause.files = folder::files(dir, &finding.dir);
+    cause
 }
 
 fn finding_row(dir: &Path, finding: Listed) -> FindingRow {
@@ -73,10 +103,7 @@ fn finding_row(dir: &Path, finding: Listed) -> FindingRow {
         mark: finding.mark.map(|mark| mark.to_string()),
         note: finding.note,
         dir: finding.dir,
-        report: match report {
-            Ok(bytes) => String::from_utf8_lossy(&bytes).into(),
-            Err(cause) => format!("report.md cannot be read: {cause}"),
-        },
+        report: String::from_utf8_lossy(&report.unwrap_or_default()).into(),
     }
 }
 
@@ -100,7 +127,7 @@ fn target_row(target: &TargetState) -> TargetRow {
 fn mutants(target: &TargetState) -> impl Iterator<Item = ((String, TargetId), MutantCounts)> {
     target.tally.mutators.iter().map(|(mutator, mutants)| {
         let counts =
-            MutantCounts { tried: mutants.tried, rejected: mutants.rejected, faults: mutants.failed };
+            MutantCounts { tried: mutants.tried, rejected: mutants.rejected, faults: mutants.confirmed };
         ((mutator.clone(), TargetId::new(&target.name)), counts)
     })
 }
@@ -119,4 +146,36 @@ fn comparison(records: &Records, Baseline { name, targets, mut titles }: Baselin
     }
     let not_seen = titles.into_iter().map(|(id, title)| (id.to_string(), title)).collect();
     page::Baseline { name, targets, not_seen }
+}
+
+#[cfg(test)]
+mod tests {
+    use warpsmith_oracle::Verdict;
+
+    use super::*;
+    use crate::fixtures::{campaign, crash, finding, offer};
+    use crate::tally::Mutants;
+
+    #[test]
+    fn the_heat_map_counts_no_suspect_as_a_fault() {
+        let mut target = TargetState::new("acme-1.0".into(), offer("acme-1.0"));
+        target
+            .tally
+            .mutators
+            .insert("drop-type".into(), Mutants { tried: 9, rejected: 0, failed: 5, confirmed: 2 });
+        assert_eq!(mutants(&target).map(|(_, counts)| counts.faults).collect_vec(), [2]);
+    }
+
+    #[test]
+    fn a_split_is_found_under_each_of_its_targets() {
+        let (dir, mut split) = (tempfile::tempdir().unwrap(), finding("strict-1.0", "x"));
+        split.culprits.clear();
+        split.others.push((crash("lax-1.0", "x"), Verdict::Agree));
+        campaign(dir.path(), &[split]);
+        write_report(dir.path()).unwrap();
+        let page = fs::read_to_string(dir.path().join("report.html")).unwrap();
+        assert!(page.contains("data-target=\"lax-1.0\nstrict-1.0\""));
+        let listed = findings::findings(dir.path()).unwrap().remove(0);
+        assert_eq!(["lax", "other"].map(|prefix| listed.concerns(&[prefix.into()])), [true, false]);
+    }
 }

@@ -29,11 +29,14 @@ pub(crate) fn write(store: &Store, dir: &Path, id: &FindingId) -> Result<(), Err
     let (files, _) = store.exported(id)?;
     for name in changed(&folder, &files).filter(|name| folder.join(name).is_file()) {
         let path = folder.join(name);
-        fs::copy(&path, path.with_added_extension(CHANGED)).map_err(Error::writing(&path))?;
+        folder::replace(
+            &path.with_added_extension(CHANGED),
+            fs::read(&path).map_err(Error::reading(&path))?,
+        )?;
     }
     if folder.is_dir() && !folder.join("finding.json").exists() {
         // Without it, the folder's other files would be taken for the user's own.
-        fs::write(folder.join("finding.json"), "").map_err(Error::writing(&folder))?;
+        folder::replace(&folder.join("finding.json"), "")?;
     }
     let before = inodes(&folder);
     repro::write(&store.finding(id)?, &folder)?;

@@ -58,7 +58,7 @@ pub(crate) fn write(dir: &Path, store: &Store, records: &Records) -> Result<(), 
         }))),
         "targets": targets,
     })));
-    folder::replace(&dir.join("summary.json"), &format!("{:#}\n", Value::Object(summary)))
+    folder::replace(&dir.join("summary.json"), format!("{:#}\n", Value::Object(summary)))
 }
 
 /// The keys that the whole campaign and each target have alike.

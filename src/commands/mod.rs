@@ -13,6 +13,7 @@ mod init;
 mod install;
 mod lab_args;
 mod mark;
+mod merge;
 mod messages;
 mod mutate;
 mod project;
@@ -51,10 +52,12 @@ pub enum Command {
     Campaign(campaign::Args),
     /// Works through the failures that wait in a campaign's folder
     Triage(triage::Args),
-    /// Lists a campaign's findings
+    /// Says how a campaign went, and lists its findings, the most worth filing first
     Findings(findings::Args),
     /// Records what became of a finding
     Mark(mark::Args),
+    /// Joins campaigns, such as those of several machines, into a new one
+    Merge(merge::Args),
     /// Writes a campaign's report.html again
     Report(report::Args),
     /// Lends this machine's targets to a campaign that was started with --db
@@ -82,6 +85,7 @@ impl Command {
             Command::Triage(args) => triage::run(args),
             Command::Findings(args) => findings::run(args),
             Command::Mark(args) => mark::run(args),
+            Command::Merge(args) => merge::run(args),
             Command::Report(args) => report::run(args),
             Command::Worker(args) => worker::run(args),
             Command::Completions(args) => completions::run(args),

@@ -82,7 +82,7 @@ fn cause(number: u64) -> page::Cause {
     cause.sentence = format!("because of reason-{number}. {HOSTILE}");
     cause.kind = Some(["miscompile", "library", "crash", "arguable"][number as usize % 4].into());
     cause.stage = Some(["optimiser", HOSTILE, HOSTILE][number as usize % 3].into());
-    cause.rank = Some((number * 37 % 100) as u32);
+    cause.rank = Some(100 - (number * 37 % 100) as u32);
     cause.extent = vec![HOSTILE.into(), format!("{}-bit, loaded", 8 << (number % 2))];
     cause.tracker = Some(if number < 10 { "https://tracker.example/new" } else { "javascript:1" }.into());
     cause.devices = vec![HOSTILE.into()];
@@ -138,7 +138,7 @@ fn the_page_in_a_browser() {
 fn two_thousand_hostile_findings_are_text_in_order_of_rank(browser: &mut Browser) {
     let elements = "[all('script').length, all('img').length, all('[href^=javascript]').length, all('[data-injected]').length]";
     assert_eq!(browser.eval(elements), json!([1, 0, 0, 0]));
-    // The new one, then the highest ranks; those that are marked come last.
+    // The new one, then by rank; those that are marked come last.
     assert_eq!(
         browser.eval("[...listed().slice(0, 3), listed().at(-1)]"),
         json!(["id1999", "id27", "id127", "id1900"])

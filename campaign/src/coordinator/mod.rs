@@ -23,7 +23,7 @@ use crate::queue::{Queue, RunnerStatus};
 use crate::repro_folders::{self, Check};
 use crate::store::{Entry, Records, Store};
 use crate::tuning::Claim;
-use crate::{Error, folder, overview, summary};
+use crate::{Error, folder, overview};
 
 /// The most work that `kill -9` can undo, unless saving takes over a fiftieth of this.
 const SAVE_EVERY: Duration = Duration::from_secs(1);
@@ -132,7 +132,7 @@ impl<'a> Coordinator<'a> {
             }
             self.dispatch()?;
             if Instant::now() >= self.next_pages {
-                self.write_pages(overview::State::Running)?;
+                self.write_pages()?;
             }
         }
         Ok(())
@@ -152,7 +152,7 @@ impl<'a> Coordinator<'a> {
     pub fn finish(mut self) -> Result<Records, Error> {
         self.save(true)?;
         self.restore_repro_folders(Check::Contents)?;
-        self.write_pages(overview::State::Ended)?;
+        self.write_pages()?;
         self.statuses.clear();
         (self.observer)(Event::Ended(self.progress()));
         Ok(self.records)
@@ -218,11 +218,10 @@ impl<'a> Coordinator<'a> {
         Ok(())
     }
 
-    fn write_pages(&mut self, state: overview::State) -> Result<(), Error> {
+    fn write_pages(&mut self) -> Result<(), Error> {
         self.restore_repro_folders(Check::Folders)?;
         let start = Instant::now();
-        summary::write(self.dir, self.store, &self.records)?;
-        overview::write(self.dir, self.store, &self.records, state)?;
+        overview::write_with_summary(self.dir, self.store, &self.records)?;
         clock::release_free_memory();
         self.next_pages = start + WRITE_PAGES_EVERY.max(start.elapsed() * CHORE_RATIO);
         Ok(())

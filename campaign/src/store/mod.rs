@@ -13,13 +13,13 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
+use rusqlite::{Connection, Transaction, TransactionBehavior, params};
 use serde::de::DeserializeOwned;
 use serde_json::{from_str, to_string};
 use warpsmith_oracle::{Finding, FindingId};
 
 pub(crate) use failures::SymptomCount;
-pub(crate) use records::{Baseline, Entry, Records};
+pub(crate) use records::{Baseline, Entry, Moment, Records};
 
 use crate::Error;
 use crate::job::TargetKey;
@@ -101,14 +101,15 @@ impl Store {
     }
 
     pub fn marks(&self) -> Result<BTreeMap<FindingId, Marked>, Error> {
-        let query = "SELECT json_array(id, json_object('mark', mark, 'note', note)) FROM marks";
+        let query =
+            "SELECT json_array(id, json_object('mark', mark, 'note', note)) FROM marks WHERE mark <> 'none'";
         Ok(self.documents(query)?.into_iter().collect())
     }
 
-    pub fn mark(&self, id: &str, Marked { mark, note }: &Marked) -> Result<(), Error> {
-        let known = self.db.query_row("SELECT 1 FROM findings WHERE id = ?1", [id], |_| Ok(())).optional()?;
-        known.ok_or_else(|| Error::NoFinding(id.into()))?;
-        self.db.execute("REPLACE INTO marks VALUES (?1, ?2, ?3, 0)", params![id, mark.name(), note])?;
+    /// A mark that is taken away leaves a row, so that the baseline's is not inherited again.
+    pub fn set_mark(&self, id: &FindingId, marked: Option<&Marked>) -> Result<(), Error> {
+        let (mark, note) = marked.map_or(("none", None), |it| (it.mark.name(), it.note.as_deref()));
+        self.db.execute("REPLACE INTO marks VALUES (?1, ?2, ?3, 0)", params![id.as_str(), mark, note])?;
         Ok(())
     }
 

@@ -39,6 +39,17 @@ impl Store {
         Ok(())
     }
 
+    /// Adds another campaign's runs. Here they have ended, whatever becomes of them there.
+    pub fn copy_runs_from(&self, other: &Store) -> Result<(), Error> {
+        for Run { started, last_saved, lab_version, generator_version, description, .. } in other.runs()? {
+            let (started, last_saved) = (timestamp(started), last_saved.map(timestamp));
+            let values =
+                params![started, lab_version, generator_version, description.to_string(), last_saved];
+            self.db.execute("INSERT INTO runs VALUES (NULL, ?1, ?2, ?3, ?4, ?5, 1)", values)?;
+        }
+        Ok(())
+    }
+
     pub fn runs(&self) -> Result<Vec<Run>, Error> {
         self.documents(
             "SELECT json_object('started', started, 'last_saved', last_saved,
@@ -50,5 +61,9 @@ impl Store {
 }
 
 fn now() -> String {
-    humantime::format_rfc3339_seconds(SystemTime::now()).to_string()
+    timestamp(SystemTime::now())
+}
+
+fn timestamp(time: SystemTime) -> String {
+    humantime::format_rfc3339_seconds(time).to_string()
 }

@@ -43,12 +43,11 @@ fn marks_pass_down_a_chain_of_baselines_and_ones_own_win() {
         Inheritance::read(from).unwrap().pass_to(store, &store.load().unwrap()).unwrap()
     };
     store_with(monday, &["hidden", "steady"]);
-    findings::mark(monday, hidden.as_str(), Mark::Filed, Some("it's '; DROP TABLE marks; --".into()))
-        .unwrap();
-    findings::mark(monday, steady.as_str(), Mark::Filed, None).unwrap();
+    crate::mark(monday, hidden.as_str(), Mark::Filed, Some("it's '; DROP TABLE marks; --".into())).unwrap();
+    crate::mark(monday, steady.as_str(), Mark::Filed, None).unwrap();
     inherit(&store_with(tuesday, &["steady"]), monday);
     let last = store_with(wednesday, &["hidden", "steady", "fresh"]);
-    findings::mark(wednesday, steady.as_str(), Mark::NotABug, None).unwrap();
+    crate::mark(wednesday, steady.as_str(), Mark::NotABug, None).unwrap();
     inherit(&last, tuesday);
 
     let listed = findings::findings(wednesday).unwrap();
@@ -58,7 +57,7 @@ fn marks_pass_down_a_chain_of_baselines_and_ones_own_win() {
         [(true, Some(Mark::Filed), false), (false, Some(Mark::NotABug), false), (true, None, true)]
     );
     assert_eq!(listed[0].note.as_deref(), Some("it's '; DROP TABLE marks; --"));
-    assert!(matches!(findings::mark(tuesday, hidden.as_str(), Mark::Filed, None), Err(Error::NoFinding(_))));
+    assert!(matches!(crate::mark(tuesday, hidden.as_str(), Mark::Filed, None), Err(Error::NoFinding(_))));
 }
 
 #[test]

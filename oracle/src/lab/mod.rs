@@ -12,6 +12,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use itertools::Itertools;
+pub use select::is_named;
 use warpsmith_gen::Case;
 use warpsmith_gen::case::{Optimisation, Origin};
 pub use warpsmith_targets::Deadlines;

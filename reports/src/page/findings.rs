@@ -1,6 +1,5 @@
 //! The list of findings and its filters.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -19,11 +18,11 @@ pub struct Cause {
     pub sentence: String,
     pub kind: Option<String>,
     pub stage: Option<String>,
-    /// From 0 to 100. The higher, the more it is worth filing.
+    /// From 1. The lower, the more it is worth filing.
     pub rank: Option<u32>,
     /// Whether the newest version here is right.
     pub superseded: bool,
-    /// Short phrases, such as `only with optimisation`.
+    /// Sentences, such as `It is right without optimisation.`
     pub extent: Vec<String>,
     pub tracker: Option<String>,
     /// Those that have the fault.
@@ -58,7 +57,7 @@ pub fn listed<'a>(rows: &'a [FindingRow], causes: &'a BTreeMap<String, Cause>) -
         let targets = culprits.chain(cause.sides.iter().map(String::as_str)).collect();
         Listed { row, cause, targets, account: account::of(&row.report) }
     });
-    listed.sorted_by_key(|it| (it.row.mark.is_some(), !it.row.new, Reverse(it.cause.rank))).collect()
+    listed.sorted_by_key(|it| (it.row.mark.is_some(), !it.row.new, it.cause.rank)).collect()
 }
 
 impl Listed<'_> {

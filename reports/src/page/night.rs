@@ -1,7 +1,7 @@
 //! How a campaign went, apart from what it found: when it ran, what stopped its targets, and what still
 //! waits. The page and `warpsmith findings` both open with it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use itertools::Itertools;
@@ -141,6 +141,33 @@ impl Night {
         killed.into_iter().chain(idle).chain(incidents).chain(waiting).collect()
     }
 
+    /// All of it for a terminal: any trouble, when it ran, the time at work and every incident. `dir` is
+    /// the campaign's folder.
+    pub fn lines(&self, dir: &Path) -> Vec<String> {
+        let trouble = Some(self.trouble().join(" ")).filter(|trouble| !trouble.is_empty());
+        let shares = |what: &str, share: fn(&Work) -> Option<f64>| {
+            let known = self.worst_first().filter_map(|work| Some((percent(share(work)?), &work.target)));
+            let groups =
+                known.into_group_map().into_iter().sorted_by_key(|(share, _)| (share.len(), share.clone()));
+            let text =
+                groups.map(|(share, targets)| format!("{share} {}", targets.iter().join(", "))).join("; ");
+            (!text.is_empty()).then(|| format!("{what}: {text}."))
+        };
+        let waiting = (self.state == State::Running && self.waiting > 0)
+            .then(|| format!("{} waiting for triage.", plural(self.waiting, "failure")));
+        let incidents =
+            self.incidents.iter().map(|Incident { kind, target, time, length, reason, files, .. }| {
+                let time = time.map(moment).unwrap_or_default();
+                let length =
+                    if length.is_zero() { String::new() } else { format!(", {}", duration(*length)) };
+                let kernel =
+                    files.first().map(|file| format!(" ({})", dir.join(file).display())).unwrap_or_default();
+                format!("  {time}  {target}: {kind}{length}: {reason}{kernel}")
+            });
+        let (at_work, swept) = (shares("At work", |work| work.at_work), shares("Swept", |work| work.swept));
+        [trouble, self.headline(), at_work, swept, waiting].into_iter().flatten().chain(incidents).collect()
+    }
+
     pub(super) fn worst_first(&self) -> impl Iterator<Item = &Work> {
         self.targets.iter().sorted_by(|a, b| a.at_work.unwrap_or(1.0).total_cmp(&b.at_work.unwrap_or(1.0)))
     }
@@ -181,5 +208,7 @@ mod tests {
             "1 failure still to be triaged; `warpsmith triage` goes on.",
         ];
         assert_eq!(night.trouble(), said);
+        let lines = night.lines(Path::new("night"));
+        assert_eq!([&lines[0], &lines[2]], [&said.join(" "), "At work: 3% gpu-b; 50% gpu-a; 100% cpu."]);
     }
 }

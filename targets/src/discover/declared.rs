@@ -2,8 +2,8 @@
 //! any command that is to be a step.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::{fs, io};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use itertools::Itertools;
 use serde::Deserialize;
