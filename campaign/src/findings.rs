@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::Serialize;
 use warpsmith_oracle::finding::{Assessment, Kind};
 use warpsmith_oracle::{Finding, FindingId, Outcome, TargetId, Verdict, is_named};
@@ -79,6 +80,7 @@ pub(crate) fn list(store: &Store, records: &Records, entries: &[Entry]) -> Resul
         let finding = store.finding(&entry.id)?;
         let Assessment { cause, kind, stage, rank, current, tracker, extent, former_ids, .. } =
             finding.assess();
+        let aliases = entry.aliases.iter().map(|alias| alias.signature.id());
         let at_fault = finding.targets.iter().filter(|target| finding.culprits.contains(&target.id));
         Ok(Listed {
             id: entry.id.clone(),
@@ -100,7 +102,7 @@ pub(crate) fn list(store: &Store, records: &Records, entries: &[Entry]) -> Resul
             current,
             tracker,
             extent,
-            former_ids,
+            former_ids: former_ids.into_iter().chain(aliases).filter(|id| *id != entry.id).unique().collect(),
             devices: at_fault.map(|target| target.device.clone()).collect(),
             sides: sides(&finding),
         })

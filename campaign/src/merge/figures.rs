@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::collections::btree_map::Entry;
-use std::mem;
 
 use itertools::Itertools;
 
@@ -45,9 +44,6 @@ pub(super) fn add(sum: &mut Records, part: &Part) {
     }
     for (key, target) in &part.records.targets {
         let mut target = target.clone();
-        for (id, hits) in mem::take(&mut target.tally.hits) {
-            *target.tally.hits.entry(part.merged_id(&id)).or_default() += hits;
-        }
         if sum.targets.values().any(|other| other.name == target.name) {
             target.name = key.as_str().into();
         }

@@ -6,15 +6,16 @@ mod marks;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{self, Path, PathBuf};
+use std::{cmp, fs};
 
 use itertools::Itertools;
+use warpsmith_oracle::triage::KnownFault;
 use warpsmith_oracle::{Finding, FindingId, TargetInfo};
 
 use crate::incident::Incident;
 use crate::repro_folders::{self, Check};
-use crate::store::{Baseline, Entry, Moment, Records, Store};
+use crate::store::{Baseline, Entry, Records, Store};
 use crate::{Error, overview};
 
 /// A campaign that is being merged. It is only read.
@@ -47,8 +48,7 @@ pub fn merge(dirs: &[PathBuf], out: &Path) -> Result<(), Error> {
 fn fill(dir: &Path, parts: &mut [Part]) -> Result<(), Error> {
     let (store, mut records) = (Store::open_or_create(dir)?, Records::default());
     store.in_one_step(|| {
-        for (finding, first_seen) in join_findings(parts)? {
-            let entry = Entry::new(&finding, first_seen);
+        for (finding, entry) in join_findings(parts)? {
             store.put_finding(&entry, &finding)?;
             records.findings.push(entry);
         }
@@ -66,6 +66,8 @@ fn fill(dir: &Path, parts: &mut [Part]) -> Result<(), Error> {
     })?;
     if let Some(baseline) = joined_baseline(parts)? {
         store.set_baseline(&baseline, &BTreeMap::new())?;
+        let findings: Vec<_> = parts.iter().map(|part| part.store.baseline_findings(None)).try_collect()?;
+        store.set_baseline_findings(&findings.concat())?;
     }
     repro_folders::restore(&store, dir, &records, Check::Contents).map(drop)
 }
@@ -82,28 +84,32 @@ impl Part<'_> {
 }
 
 /// In the order in which they were first found. It tells each part what became of its ids.
-fn join_findings(parts: &mut [Part]) -> Result<Vec<(Finding, Moment)>, Error> {
-    let mut joined: Vec<(Finding, Moment)> = Vec::new();
+fn join_findings(parts: &mut [Part]) -> Result<Vec<(Finding, Entry)>, Error> {
+    let mut joined: Vec<(Finding, Entry)> = Vec::new();
     for part in parts {
         // A campaign has told its own findings apart already.
         let earlier = joined.len();
         for entry in &part.records.findings {
             let finding = part.store.finding(&entry.id)?;
-            let mut known = joined[..earlier].iter().map(|(known, _)| known);
-            let same = known.clone().position(|known| known.signature == finding.signature);
-            let Some(at) = same.or_else(|| known.position(|known| finding.is_same_fault(known))) else {
-                joined.push((finding, entry.first_seen));
+            let mut known = joined[..earlier].iter();
+            let is_shared = |fault: KnownFault| entry.faults().any(|it| it.signature == fault.signature);
+            let same = known.clone().position(|(_, known)| known.faults().any(is_shared));
+            let Some(at) = same.or_else(|| known.position(|(known, _)| finding.is_same_fault(known))) else {
+                joined.push((finding, entry.clone()));
                 continue;
             };
-            let (known, first_seen) = &mut joined[at];
-            part.ids.insert(entry.id.clone(), known.id());
-            if entry.first_seen.elapsed < first_seen.elapsed {
-                *first_seen = entry.first_seen;
+            let (known, first) = &mut joined[at];
+            part.ids.insert(entry.id.clone(), first.id.clone());
+            for fault in entry.faults() {
+                let is_new = first.faults().all(|it| it.signature != fault.signature);
+                first.aliases.extend(is_new.then_some(fault));
             }
+            let first_seen = cmp::min_by_key(first.first_seen, entry.first_seen, |seen| seen.elapsed);
             absorb(known, finding);
+            *first = Entry { aliases: first.aliases.clone(), ..Entry::new(known, first_seen) };
         }
     }
-    joined.sort_by_key(|(_, first_seen)| first_seen.elapsed);
+    joined.sort_by_key(|(_, entry)| entry.first_seen.elapsed);
     Ok(joined)
 }
 

@@ -19,7 +19,7 @@ use serde_json::{from_str, to_string};
 use warpsmith_oracle::{Finding, FindingId};
 
 pub(crate) use failures::SymptomCount;
-pub(crate) use records::{Baseline, Entry, Moment, Records};
+pub(crate) use records::{Baseline, Entry, Records};
 
 use crate::Error;
 use crate::job::TargetKey;
