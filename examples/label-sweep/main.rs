@@ -33,9 +33,9 @@ struct Args {
     out: PathBuf,
 }
 
-/// A small program in either language, or one of cooperative matrices.
+/// A small program in any language, or one of cooperative matrices.
 fn generated(seed: u64) -> Case {
-    let language = if seed.is_multiple_of(2) { Language::OpenCl } else { Language::Glsl };
+    let language = Language::ALL[seed as usize % Language::ALL.len()];
     let profile = Some(if seed % 8 == 7 { Profile::Coopmat } else { Profile::Mutants });
     let config = Config { profile, bodies: 1, ..Config::new(language, Capabilities::typical(language)) };
     generate(&bytes_of_seed(seed), &config).lower().case

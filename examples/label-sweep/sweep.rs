@@ -7,16 +7,16 @@
 use std::collections::{BTreeSet, HashSet};
 
 use arbitrary::Unstructured;
+use warpsmith_gen::Case;
 use warpsmith_gen::case::{Demand, Optimisation};
 use warpsmith_gen::config::bytes_of_seed;
 use warpsmith_gen::mutate::{Mutator, Parent};
-use warpsmith_gen::{Case, Language};
 use warpsmith_oracle::diagnostic::Severity;
 use warpsmith_oracle::judge::judge_one;
 use warpsmith_oracle::{Error, Lab, Outcome, Route, Verdict};
 
 /// The quickest compilers that take every seed, and the driver that runs every shader.
-const QUICK: [&str; 2] = ["oclgrind", "shaderc"];
+const QUICK: [&str; 3] = ["oclgrind", "shaderc", "ptx-sim"];
 const DRIVER: &str = "lavapipe-26";
 
 #[derive(Default)]
@@ -103,7 +103,7 @@ pub fn try_label(lab: &Lab, mutant: &Case, everywhere: bool) -> Result<(usize, B
 /// One route for each compiler, the quickest first. A shader goes to a driver only to be run.
 fn routes(lab: &Lab, mutant: &Case) -> Vec<Route> {
     let mut routes = lab.routes(mutant.language);
-    if mutant.language == Language::Glsl {
+    if routes.iter().any(|route| matches!(route, Route::Glsl { .. })) {
         routes.retain(|route| {
             matches!(route, Route::Glsl { optimisation: Optimisation::None, .. })
                 && route.last().as_str().starts_with(DRIVER)

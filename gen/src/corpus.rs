@@ -48,6 +48,11 @@ const SEEDS: &[(&str, &str, &str)] = &embed![
     "softmax.comp",
     "sort-bitonic.cl",
     "sparse-matvec.cl",
+    "gemm-tiled.cu",
+    "histogram.cu",
+    "range-min-max.cu",
+    "reduce-warp.cu",
+    "scan-blelloch.cu",
 ];
 
 /// Realistic kernels under their file names. Each is valid, race-free and has its results expected.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::construct::Part;
 use crate::dice::Dice;
-use crate::float::Rules;
+use crate::float::{Format, Rules};
 use crate::ir::Cooperative;
 use crate::options::{Options, Packing, Standard};
 use crate::{Capabilities, Config, Feature, Profile, Scalar};
@@ -160,6 +160,11 @@ impl Facts {
 
     pub(crate) fn all_parts(&self) -> impl Iterator<Item = Part> {
         COMMON_PARTS.iter().chain(self.parts).copied()
+    }
+
+    /// Whether a `double` is promised more than the precision of a `float`.
+    pub fn has_precise_doubles(&self) -> bool {
+        (self.float_rules)(Scalar::F64, &BTreeSet::new(), &Options::default()).precision == Format::DOUBLE
     }
 
     /// Whether an operator computes a scalar or vector of this type as `int`.

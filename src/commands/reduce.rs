@@ -21,7 +21,7 @@ const SAVE_EVERY: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A kernel (.cl) or shader (.comp) that `check` objects to; it is never changed
+    /// A kernel (.cl, .cu) or shader (.comp) that `check` objects to; it is never changed
     file: PathBuf,
     /// The repro folder to write
     #[arg(long, value_name = "DIR")]

@@ -6,7 +6,7 @@ use crate::construct::Part;
 use crate::ir::all_constructs;
 use crate::{Feature, Language, bytes_of_seed};
 
-const LANGUAGES: [Language; 2] = [Language::OpenCl, Language::Glsl];
+const LANGUAGES: [Language; 3] = [Language::OpenCl, Language::Glsl, Language::Cuda];
 
 fn config(language: Language, profile: Option<Profile>) -> Config {
     let mut capabilities = Capabilities::typical(language);
@@ -31,7 +31,7 @@ fn programs_are_defined_by_construction_and_cover_the_language() {
         for seed in 0..200 {
             let profile = match seed {
                 ..100 => None,
-                180.. if language == Language::Glsl => Some(Profile::Coopmat),
+                180.. if language.facts().has(Part::Coopmat) => Some(Profile::Coopmat),
                 _ => Some(Profile::Barrier),
             };
             // A body may run too long, or need too many guards, but it never races or strays.
@@ -141,9 +141,9 @@ proptest! {
     #![proptest_config(Trials { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Trials::default() })]
 
     #[test]
-    fn any_bytes_give_a_defined_program(head in prop::collection::vec(any::<u8>(), 0..300), filler: u8, length in 0..3000usize, glsl: bool) {
+    fn any_bytes_give_a_defined_program(head in prop::collection::vec(any::<u8>(), 0..300), filler: u8, length in 0..3000usize, language in 0..LANGUAGES.len()) {
         let bytes = [head, vec![filler; length]].concat();
-        let program = generate(&bytes, &config(LANGUAGES[usize::from(glsl)], None));
+        let program = generate(&bytes, &config(LANGUAGES[language], None));
         prop_assert!(program.try_lower().is_ok_and(|lowered| lowered.bodies > 0));
     }
 }

@@ -93,10 +93,9 @@ pub(crate) fn agreeing_with(language: Language, buffer: &Buffer, bytes: &[u8]) -
 }
 
 fn allowance(language: Language, scalar: Scalar, magnitude: f64) -> f64 {
-    let (tolerance, least_normal) = match (scalar, language) {
-        (Scalar::F16, _) => (1e-2, 2f64.powi(-14)),
-        (Scalar::F64, Language::OpenCl) => (1e-12, f64::MIN_POSITIVE),
-        // Vulkan promises doubles no more than single precision.
+    let (tolerance, least_normal) = match scalar {
+        Scalar::F16 => (1e-2, 2f64.powi(-14)),
+        Scalar::F64 if language.facts().has_precise_doubles() => (1e-12, f64::MIN_POSITIVE),
         _ => (1e-4, f32::MIN_POSITIVE.into()),
     };
     tolerance * magnitude + least_normal

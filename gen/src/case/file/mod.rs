@@ -24,6 +24,7 @@ pub use layout::document as readable_json;
 use schema::{ConstantForm, LaunchForm, Object};
 
 use super::{Arg, ArgType, Constant, Language, Launch, options};
+use crate::options::Packing;
 
 /// The most bytes in one buffer.
 pub const MAX_BUFFER_BYTES: usize = 1 << 30;
@@ -67,6 +68,20 @@ impl Launch {
         if let Some((key, _)) = keys.iter().find(|(key, given)| *given && !takes(language, key)) {
             let owners = Language::ALL.iter().filter(|&&owner| takes(owner, key)).join(" or ");
             return refuse(format!("this key is for {owners}, and the source is {language}")).key(key);
+        }
+        let is_triple = |arg: &Arg| match arg {
+            Arg::Value { ty, .. } => matches!(ty, ArgType::Vector { width: 3, .. }),
+            _ => arg.buffer().is_some_and(|buffer| matches!(buffer.ty, ArgType::Vector { width: 3, .. })),
+        };
+        let is_tight = language.facts().packing == Some(Packing::Cuda);
+        if let Some(at) = self.args.iter().position(is_triple).filter(|_| is_tight) {
+            let form = r#"{"fields": [{"type": "float", "len": 3}]}"#;
+            return refuse(format!(
+                "this 3-vector takes the room of 4, and one of {language} does not; write it as {form}"
+            ))
+            .key("type")
+            .index(at)
+            .key("args");
         }
         match self.args.iter().position(|arg| !matches!(arg, Arg::Buffer(_))) {
             Some(at) if language.facts().buffer_blocks => {

@@ -43,19 +43,26 @@ fn order(column_major: bool) -> &'static str {
     if column_major { "col_major" } else { "row_major" }
 }
 
-/// A name for the type, such as `a_32x16_half`, which is declared at its first use.
-pub fn type_name(writer: &mut Writer, matrix: Cooperative) -> String {
-    let (letter, role) = match matrix.role {
-        Role::A => ('a', "matrix_a"),
-        Role::B => ('b', "matrix_b"),
-        Role::Accumulator => ('c', "accumulator"),
+pub fn fragment(matrix: Cooperative) -> String {
+    let role = match matrix.role {
+        Role::A => "matrix_a",
+        Role::B => "matrix_b",
+        Role::Accumulator => "accumulator",
     };
-    let name = format!("{letter}_{}x{}_{}", matrix.rows, matrix.columns, stem(matrix.scalar));
     let layout = column_major(matrix).map(|by_column| format!(", wmma::{}", order(by_column)));
     let ((m, n), scalar, layout) = (product(matrix), matrix.scalar.cuda_name(), layout.unwrap_or_default());
-    writer.helper_line(format!(
-        "typedef wmma::fragment<wmma::{role}, {m}, {n}, {K}, {scalar}{layout}> {name};"
-    ));
+    format!("wmma::fragment<wmma::{role}, {m}, {n}, {K}, {scalar}{layout}>")
+}
+
+/// A name for the type, such as `a_32x16_half`, which is declared at its first use.
+pub fn type_name(writer: &mut Writer, matrix: Cooperative) -> String {
+    let letter = match matrix.role {
+        Role::A => 'a',
+        Role::B => 'b',
+        Role::Accumulator => 'c',
+    };
+    let name = format!("{letter}_{}x{}_{}", matrix.rows, matrix.columns, stem(matrix.scalar));
+    writer.helper_line(format!("typedef {} {name};", fragment(matrix)));
     name
 }
 

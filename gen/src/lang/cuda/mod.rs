@@ -8,6 +8,8 @@ mod grammar;
 mod mutate;
 mod operations;
 mod options;
+#[cfg(test)]
+mod tests;
 mod usage;
 mod vectors;
 mod warp;

@@ -12,6 +12,7 @@ pub const GRAMMAR: Grammar = Grammar {
             .into_iter()
             .find(|&scalar| scalar.opencl_name() == stem && (scalar != Scalar::Bool || width == 1))
     },
+    compound,
     is_other_type,
     components,
     variable: |_| None,
@@ -19,6 +20,8 @@ pub const GRAMMAR: Grammar = Grammar {
     result,
     may_overload: |_| false,
     constructors: false,
+    vector_operators: true,
+    is_cpp: false,
     tags_are_types: false,
     address_spaces: true,
     always_prototypes: false,
@@ -45,6 +48,14 @@ fn is_qualifier(word: &str) -> bool {
             | "write_only"
             | "read_write"
     ) && (word.starts_with("__") || !(word.starts_with('_') || word.ends_with('_')))
+}
+
+fn compound(words: &[&str]) -> Option<Scalar> {
+    match words {
+        ["unsigned"] => Some(Scalar::U32),
+        ["unsigned", name] => Some(words::vector(Language::OpenCl, name)?.0.unsigned()),
+        _ => None,
+    }
 }
 
 fn is_other_type(word: &str) -> bool {

@@ -69,8 +69,10 @@ impl Parent<'_> {
 
     /// The type of an integer expression that any operator takes.
     pub(crate) fn integer_type(&self, node: Node) -> Option<(Scalar, u8)> {
-        self.meaning.ty(node).vector().filter(|&(scalar, _)| {
-            scalar.is_integer() && (!self.vocabulary().storage_only_types || scalar.bits() == 32)
+        self.meaning.ty(node).vector().filter(|&(scalar, width)| {
+            scalar.is_integer()
+                && (width == 1 || self.grammar().vector_operators)
+                && (!self.vocabulary().storage_only_types || scalar.bits() == 32)
         })
     }
 }

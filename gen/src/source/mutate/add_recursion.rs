@@ -1,5 +1,6 @@
 //! `add-recursion`: makes a function call itself, directly or through another. GLSL names that as
-//! an error. OpenCL C only calls it unsupported, which demands no message.
+//! an error. OpenCL C only calls it unsupported, which demands no message. In CUDA C it is an error
+//! only for a kernel.
 
 use itertools::Itertools;
 
@@ -32,17 +33,22 @@ fn call_self(parent: &Parent, claim: Claim, dice: &mut Dice) -> Option<Mutation>
     let arguments: Option<Vec<_>> =
         parameters.children().map(|parameter| name_of(parameter.child(Role::Declarator)?)).collect();
     let call = format!("{}({})", name_of(declarator)?, arguments?.iter().join(", "));
+    let is_kernel = place.block.parent()?.children().any(|word| word.word() == parent.grammar().kernel);
+    let claim = if is_kernel && matches!(claim, Claim::Builds) { Claim::Invalid } else { claim };
     Some(place.graft(rule::RECURSION, claim, &format!("if ({}) {call};", parent.never(place, dice))))
 }
 
 fn add_functions(parent: &Parent, claim: Claim, dice: &mut Dice) -> Option<Mutation> {
     let place = parent.place(dice)?;
     let [first, second, n] = ["down", "again", "n"].map(|stem| parent.fresh(stem));
+    let start = parent.vocabulary().function;
     let define = |name: &str, next: &str| {
-        format!("int {name}(int {n}) {{ return {n} < 2 ? 1 : {n} * {next}({n} - 1); }} ")
+        format!("{start}int {name}(int {n}) {{ return {n} < 2 ? 1 : {n} * {next}({n} - 1); }} ")
     };
     let functions = match dice.one_in(2) {
-        true => format!("int {second}(int {n}); {}{}", define(&first, &second), define(&second, &first)),
+        true => {
+            format!("{start}int {second}(int {n}); {}{}", define(&first, &second), define(&second, &first))
+        }
         false => define(&first, &first),
     };
     let call = format!(" {{ {first}({}); }}", parent.value(place, (Scalar::I32, 1), dice));

@@ -26,11 +26,15 @@ fn propose(parent: &Parent, dice: &mut Dice) -> Option<Mutation> {
 
 fn edit_list(parent: &Parent, dice: &mut Dice) -> Option<Mutation> {
     let is_site = |node: &Node| match node.kind() {
-        Kind::Cast => parent.meaning.ty(*node).vector().is_some_and(|(_, width)| width > 1),
+        Kind::Cast => {
+            parent.grammar().vector_operators
+                && parent.meaning.ty(*node).vector().is_some_and(|(_, width)| width > 1)
+        }
         Kind::Call => {
             let is_own =
                 node.child(Role::Operand).is_some_and(|callee| parent.meaning.symbol(callee).is_some());
-            is_own || (parent.grammar().constructors && parent.meaning.ty(*node).vector().is_some())
+            let makes_vectors = parent.grammar().constructors || !parent.grammar().vector_operators;
+            is_own || (makes_vectors && parent.meaning.ty(*node).vector().is_some())
         }
         _ => false,
     };

@@ -46,7 +46,9 @@ impl Parent<'_> {
 
     fn owed_to_invalid(&self, mutant: &Case) -> Demand {
         match self.vocabulary().invalid {
-            Demand::MustDiagnose if has_option(mutant, "-w") => Demand::Unknown,
+            Demand::MustDiagnose if has_option(mutant, "-w") || has_option(mutant, "--disable-warnings") => {
+                Demand::Unknown
+            }
             demand => demand,
         }
     }

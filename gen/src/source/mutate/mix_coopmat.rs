@@ -20,6 +20,9 @@ const MISMATCH: Claim = Claim::Suspect(&[]);
 const ARITHMETIC: [&str; 4] = ["+", "-", "*", "/"];
 
 fn propose(parent: &Parent, dice: &mut Dice) -> Option<Mutation> {
+    if let Some(own) = parent.vocabulary().mix_matrices {
+        return own(parent, dice);
+    }
     let types = parent.meaning.symbols.iter().map(|symbol| &symbol.object.ty);
     let types = types.chain(parent.tree.nodes().map(|node| parent.meaning.ty(node)));
     let mut used = types

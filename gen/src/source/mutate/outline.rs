@@ -42,8 +42,13 @@ fn propose(parent: &Parent, dice: &mut Dice) -> Option<Mutation> {
     body.extend(text(next..node.token_range().end));
 
     let name = parent.fresh("part");
-    let function =
-        format!("{} {name}({}) {{ return {}; }} ", type_of(node)?, parameters.join(", "), body.join(" "));
+    let function = format!(
+        "{}{} {name}({}) {{ return {}; }} ",
+        parent.vocabulary().function,
+        type_of(node)?,
+        parameters.join(", "),
+        body.join(" ")
+    );
     let arguments = operands.iter().map(|&operand| parent.text(operand)).collect_vec().join(&b", "[..]);
     let call = [b"(", name.as_bytes(), b"(", &arguments, b"))"].concat();
     Some(

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::Vocabulary;
 use crate::case::{Demand, Origin, options};
 use crate::source::syntax::words::is_type;
 use crate::source::syntax::{Directive, Grammar, Kind, Meaning, Node, Symbol, Token, Tree, tokens};
@@ -61,6 +60,7 @@ impl<'a> Parent<'a> {
             unused: numbers.max().map_or(1, |most| u64::from(most) + 1),
             is_exotic: exotic
                 .iter()
+                .chain(case.language.vocabulary().exotic)
                 .any(|&word| words.contains(word) || words.contains(&format!("__{word}__")))
                 || macros.iter().any(|name| is_type(case.language, name)),
             tree,
@@ -72,10 +72,6 @@ impl<'a> Parent<'a> {
 
     pub(crate) fn grammar(&self) -> &'static Grammar {
         self.language.grammar()
-    }
-
-    pub(crate) fn vocabulary(&self) -> &'static Vocabulary {
-        self.language.vocabulary()
     }
 
     /// Whether it is known to be valid, in a version of the language that has all that mutators write.

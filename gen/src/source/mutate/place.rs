@@ -126,7 +126,11 @@ impl Parent<'_> {
         value: &str,
         dice: &mut Dice,
     ) -> (Mutation, String) {
-        if dice.one_in(3) { self.through_option(mutation, value, dice) } else { (mutation, value.into()) }
+        if dice.one_in(3) && !value.contains(' ') {
+            self.through_option(mutation, value, dice)
+        } else {
+            (mutation, value.into())
+        }
     }
 
     /// A vector type that every target has.

@@ -1,7 +1,8 @@
-//! `retype-pointer`: changes what an OpenCL pointer points at, or in which address space.
+//! `retype-pointer`: changes what a pointer points at, or in which address space.
 
 use super::{Claim, Dice, Mutation, Mutator, Parent, rule};
 
+use crate::Part;
 use crate::Scalar::{self, *};
 use crate::source::syntax::types::{Space, Type, spell};
 use crate::source::syntax::{Kind, Node, Role};
@@ -20,7 +21,8 @@ const MISMATCH: Claim = Claim::Suspect(&[rule::INCOMPATIBLE_POINTER, rule::ADDRE
 
 fn propose(parent: &Parent, dice: &mut Dice) -> Option<Mutation> {
     match dice.below(4) {
-        _ if !parent.grammar().address_spaces => None,
+        _ if !parent.language.facts().has(Part::Pointer) => None,
+        _ if !parent.grammar().address_spaces => change_pointee(parent, dice),
         0 => change_pointee(parent, dice),
         1 => change_space(parent, dice),
         _ => add_alias(parent, dice),

@@ -13,7 +13,10 @@ fn propose(parent: &Parent, dice: &mut Dice) -> Option<Mutation> {
     let (condition, body) = (node.child(Role::Condition)?, node.child(Role::Body)?);
     // After a `continue`, work-items could meet the two copies of one barrier.
     let is_copyable = !body.subtree().any(|part| matches!(part.kind(), Kind::Labelled | Kind::Case))
-        && !body.tokens().iter().any(|token| token.is("continue") || token.is("static") || token.is("goto"));
+        && !body
+            .tokens()
+            .iter()
+            .any(|token| ["continue", "static", "goto", "__shared__"].contains(&token.str()));
     if !is_copyable || !body.is_whole() || parent.has_directive(node.span()) {
         return None;
     }

@@ -168,7 +168,9 @@ impl Checker<'_> {
                 (from.ty != Type::Unknown && self.are_disjoint(to.space, from.space))
                     .then_some(rule::ADDRESS_SPACE)
             }
-            &Type::Vector(_, width @ 2..) => self.vector_parts(width, &arguments(node)?),
+            &Type::Vector(_, width @ 2..) if self.tree.language().grammar().vector_operators => {
+                self.vector_parts(width, &arguments(node)?)
+            }
             _ => None,
         }
     }
@@ -195,6 +197,10 @@ impl Checker<'_> {
             return self.function_call(self.tree.node(function.declarator), &given);
         }
         match *self.meaning.ty(node) {
+            Type::Vector(_, width) if !self.tree.language().grammar().vector_operators => {
+                let is_built_in = self.meaning.symbols.iter().all(|symbol| symbol.name != node.word());
+                (is_built_in && given.len() != width.into()).then_some(rule::CONSTRUCTOR_ARITY)
+            }
             _ if !self.has_constructors() => None,
             Type::Vector(_, width) => self.vector_parts(width, &given),
             Type::Struct(position) => {

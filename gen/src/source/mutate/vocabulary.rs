@@ -15,6 +15,10 @@ pub struct Vocabulary {
     pub invalid: Demand,
     /// Whether a source is in a version of the language that has all that mutators write.
     pub is_recent: fn(&Parent) -> bool,
+    /// Words that can make a source mean something other than its tree says.
+    pub exotic: &'static [&'static str],
+    /// What the definition of a function starts with.
+    pub function: &'static str,
     /// What a recursive call is.
     pub recursion: Claim,
     /// A conversion or a vector, from its type's name, its width and its arguments.
@@ -29,6 +33,14 @@ pub struct Vocabulary {
     pub add_attribute: Propose,
     pub drop_extension: Propose,
     pub confuse_overload: fn(&Parent, Place, &mut Dice) -> Option<Mutation>,
+    /// Where the language's cooperative matrices are not types that the parser knows.
+    pub mix_matrices: Option<Propose>,
+}
+
+impl Parent<'_> {
+    pub(crate) fn vocabulary(&self) -> &'static Vocabulary {
+        self.language.vocabulary()
+    }
 }
 
 pub struct Literals {

@@ -12,6 +12,8 @@ pub struct Grammar {
     pub kernel: &'static str,
     /// The component type of a built-in type of some width, from its name without that width.
     pub component: fn(&str, u8) -> Option<Scalar>,
+    /// The scalar type that C's words for integers name together, as `unsigned short` does.
+    pub compound: fn(&[&str]) -> Option<Scalar>,
     /// Whether a word is a built-in type other than those, or part of one as `unsigned` is.
     pub is_other_type: fn(&str) -> bool,
     /// The components that a name would select from a vector of some width.
@@ -26,6 +28,10 @@ pub struct Grammar {
     pub may_overload: fn(&str) -> bool,
     /// A type is called like a function to make a value, and there are no casts.
     pub constructors: bool,
+    /// Otherwise a vector is a plain struct, made by a function that takes each component.
+    pub vector_operators: bool,
+    /// Whether it has linkage specifications, qualified names, and the casts and braces of C++.
+    pub is_cpp: bool,
     /// Whether a struct's name is a type without the word `struct`.
     pub tags_are_types: bool,
     /// Whether a pointer's type says which memory it points into.

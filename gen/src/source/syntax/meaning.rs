@@ -281,15 +281,11 @@ impl<'t> Walk<'t> {
     pub fn named_type(&self, tokens: &[Token]) -> Object {
         let words: Vec<_> = tokens.iter().map(Token::str).collect();
         let builtin = match words[..] {
-            ["unsigned"] => vector(self.tree.language(), "uint"),
-            [name] => vector(self.tree.language(), name),
-            ["unsigned", name] => {
-                vector(self.tree.language(), name).map(|(scalar, width)| (scalar.unsigned(), width))
-            }
+            [name] if name != "unsigned" => vector(self.tree.language(), name),
             ["coopmat", "<", .., ">"] => {
                 return unqualified(self.matrix(&tokens[2..tokens.len() - 1]).unwrap_or_default());
             }
-            _ => None,
+            _ => (self.grammar().compound)(&words).map(|scalar| (scalar, 1)),
         };
         match (builtin, &words[..]) {
             (Some((scalar, width)), _) => unqualified(Type::Vector(scalar, width)),
@@ -336,7 +332,9 @@ impl<'t> Walk<'t> {
         let mut members = Vec::new();
         let mut complete = self.certain;
         for member in body.children() {
-            complete &= member.child(Role::Declarator).is_some();
+            // A bit-field is promoted otherwise than its type is.
+            complete &=
+                member.child(Role::Declarator).is_some() && !member.tokens().iter().any(|it| it.is(":"));
             for declarator in member.children().filter(|child| child.role() == Role::Declarator) {
                 let name = declarator.subtree().find(is_name).map_or("", Node::word);
                 let mut object =
@@ -384,7 +382,7 @@ fn has_qualifier(owner: Node, words: &[&str]) -> bool {
 fn qualified(mut object: Object, owner: Node) -> Object {
     for word in qualifiers(owner) {
         match word.trim_matches('_') {
-            "const" | "readonly" | "uniform" => object.read_only = true,
+            "const" | "constexpr" | "readonly" | "uniform" => object.read_only = true,
             "writeonly" | "generic" => return Object::default(),
             _ => object.space = Space::named(word).unwrap_or(object.space),
         }

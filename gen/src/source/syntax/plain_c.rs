@@ -27,6 +27,8 @@ impl PlainC {
             braces: Vec::new(),
             typedef_depth: None,
             last: ["", ""],
+            linkages: 0,
+            assembly_end: 0,
         };
         let mut plain = PlainC { text: String::new(), words: Vec::new() };
         let mut at = 0;
@@ -85,6 +87,10 @@ struct Speller<'t> {
     typedef_depth: Option<usize>,
     /// The last two words, the latest first.
     last: [&'t str; 2],
+    /// How many braces of `extern "C"` are open. They vanish, so that what they hold is at the top.
+    linkages: usize,
+    /// The position after the last `asm` statement, which is read as a call.
+    assembly_end: usize,
 }
 
 impl<'t> Speller<'t> {
@@ -117,6 +123,9 @@ impl<'t> Speller<'t> {
 
     /// The word for the tokens from `at` on, and the position after them.
     fn spell(&mut self, at: usize) -> (&'t str, usize) {
+        if let Some(spelt) = self.language.grammar().is_cpp.then(|| self.spell_cpp(at)).flatten() {
+            return spelt;
+        }
         let text = self.text(at);
         let word = match self.tokens[at].kind {
             TokenKind::Word => return self.spell_word(at),
@@ -128,6 +137,45 @@ impl<'t> Speller<'t> {
             TokenKind::Punctuator | TokenKind::Other => "@",
         };
         (word, at + 1)
+    }
+
+    /// The same for the forms of C++ that have a likeness in C.
+    fn spell_cpp(&mut self, at: usize) -> Option<(&'t str, usize)> {
+        const LONGEST_TYPE: usize = 16;
+        let is_string = |at| self.tokens.get(at).is_some_and(|token: &Token| token.kind == TokenKind::String);
+        let is_scope = |at| self.is(at, ":") && self.is(at + 1, ":") && self.is_word(at + 2);
+        let (text, is_new_name) =
+            (self.text(at), matches!(self.last[0], "struct" | "union" | "enum" | "int"));
+        Some(match text {
+            "extern" if is_string(at + 1) && self.is(at + 2, "{") => {
+                self.linkages += 1;
+                ("", at + 3)
+            }
+            "extern" if is_string(at + 1) => ("const", at + 2),
+            "}" if self.linkages > 0 && self.braces.is_empty() => {
+                self.linkages -= 1;
+                ("", at + 1)
+            }
+            "__launch_bounds__" | "__align__" | "alignas" if self.is(at + 1, "(") => {
+                ("", self.partners[at + 1])
+            }
+            "asm" | "__asm__" => {
+                let open = at + 1 + usize::from(self.text(at + 1).contains("volatile"));
+                self.assembly_end = *self.partners.get(open)?;
+                ("x", open)
+            }
+            ":" if at < self.assembly_end => (",", (at..).find(|&at| !self.is(at, ":"))?),
+            "static_cast" | "reinterpret_cast" | "const_cast" => {
+                ("x", (at..at + LONGEST_TYPE).find(|&at| self.is(at, ">") && self.is(at + 1, "("))? + 1)
+            }
+            _ if self.is_word(at) && is_scope(at + 1) => {
+                ("x", (at + 1..).step_by(3).find(|&at| !is_scope(at))?)
+            }
+            _ if is_new_name || !(is_type(self.language, text) || self.types.contains(text)) => return None,
+            _ if self.is(at + 1, "{") => ("(int)", at + 1),
+            _ if self.is(at + 1, "(") && !self.is(at + 2, "*") => ("x", at + 1),
+            _ => return None,
+        })
     }
 
     fn spell_word(&mut self, at: usize) -> (&'t str, usize) {

@@ -3,13 +3,16 @@
 use std::time::Duration;
 
 use bstr::ByteSlice;
+use warpsmith_gen::Case;
 use warpsmith_gen::syntax::{Token, tokens};
-use warpsmith_gen::{Case, Language};
 
 use super::names::has_word;
 use super::probe::{Meter, run_deadline};
 use crate::lab::Audit;
 use crate::{Error, Lab, Outcome, Route};
+
+/// The software that runs a kernel before a GPU does, where there is no audit.
+const REHEARSALS: [&str; 2] = ["lavapipe", "ptx-sim"];
 
 /// Oclgrind's audit, for a kernel that passes it.
 pub struct Guard {
@@ -45,11 +48,13 @@ impl Guard {
 /// there is shared memory, and buffers keep their lengths.
 pub fn is_cautious(before: &Case, after: &Case) -> bool {
     let [old, new] = [before, after].map(|case| tokens(&case.source));
-    let barriers = |tokens: &[Token]| tokens.iter().filter(|it| it.text.contains_str("arrier")).count();
+    let barriers = |tokens: &[Token]| {
+        tokens.iter().filter(|it| it.text.contains_str("arrier") || it.text.starts_with(b"__sync")).count()
+    };
     let lengths = |case: &Case| {
         Vec::from_iter(case.launch.args.iter().map(|arg| arg.buffer().map(|it| it.bytes.len())))
     };
-    (barriers(&new) >= barriers(&old) || !has_word(&new, &["shared", "local", "__local"]))
+    (barriers(&new) >= barriers(&old) || !has_word(&new, &["shared", "local", "__local", "__shared__"]))
         && lengths(after).iter().all(|length| lengths(before).contains(length))
 }
 
@@ -59,19 +64,20 @@ pub fn ensure_gpus_are_safe(lab: &Lab, case: &Case, route: &Route) -> Result<(),
 }
 
 /// Whether a candidate may go on: if a GPU could be given it to run, it must first end cleanly on
-/// Oclgrind or lavapipe.
+/// Oclgrind, lavapipe or the PTX interpreter.
 pub fn is_fit_for_gpus(lab: &Lab, case: &Case, route: &Route) -> Result<bool, Error> {
     let has_gpu = lab.targets().iter().any(|info| info.hardware && info.api.language() == case.language);
     if !(has_gpu && lab.options().run_on_gpu && case.launch.can_run()) {
         return Ok(true);
     }
-    if case.language == Language::OpenCl {
+    if case.language.facts().audited {
         return Ok(matches!(lab.audit(case, lab.options().deadlines.run / 10)?.0, Audit::Clean { .. }));
     }
-    let Route::Glsl { front_end, optimisation, .. } = route.clone() else { return Ok(false) };
-    let lavapipe = lab.targets().iter().rfind(|info| info.id.family() == "lavapipe");
-    let Some(driver) = lavapipe.map(|info| info.id.clone()) else { return Ok(false) };
-    match lab.attempt(&Route::Glsl { front_end, optimisation, driver: Some(driver) }, case) {
+    let is_rehearsal =
+        |other: &Route| REHEARSALS.contains(&other.last().family()) && other.steps()[0] == route.steps()[0];
+    let rehearsals = lab.routes(case.language).into_iter().filter(is_rehearsal);
+    let Some(rehearsal) = rehearsals.rev().min_by_key(|route| route.steps().len()) else { return Ok(false) };
+    match lab.attempt(&rehearsal, case) {
         Err(Error::Misfit { .. }) => Ok(false),
         attempt => Ok(matches!(attempt?.outcome, Outcome::Ran(_))),
     }

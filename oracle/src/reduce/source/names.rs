@@ -81,10 +81,10 @@ pub fn has_word(tokens: &[Token], words: &[&str]) -> bool {
     tokens.iter().any(|token| words.iter().any(|word| token.is(word)))
 }
 
-/// Whether a function is an OpenCL kernel or a shader's `main`.
+/// Whether a function is a kernel or a shader's `main`.
 pub fn is_entry(function: Node) -> bool {
     let head = function.tokens().split(|token| token.is("{")).next().unwrap_or_default();
-    function.kind() == Kind::Function && has_word(head, &["kernel", "__kernel", "main"])
+    function.kind() == Kind::Function && has_word(head, &["kernel", "__kernel", "__global__", "main"])
 }
 
 /// Whether a GLSL declaration is one of the buffers that a launch gives.

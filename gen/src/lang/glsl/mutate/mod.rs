@@ -17,6 +17,8 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
         parent.version().is_some_and(|line| line.word(1).parse().is_ok_and(|number: u32| number >= 430))
     },
     recursion: Claim::Invalid,
+    exotic: &[],
+    function: "",
     construct: |name, _, arguments| format!("{name}({arguments})"),
     never: &["gl_NumWorkGroups.x == 0u", "gl_WorkGroupID.y >= gl_NumWorkGroups.y"],
     swizzle_letters: &[("", "rgba"), ("", "stpq"), ("", "xyzw")],
@@ -43,6 +45,7 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
     add_attribute: attributes::propose,
     drop_extension: extensions::propose,
     confuse_overload: overloads::propose,
+    mix_matrices: None,
 };
 
 fn unportable<'a>(_digits: &'a str, dice: &mut Dice) -> (Rule, &'a str) {

@@ -17,6 +17,8 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
     is_recent: |parent| !matches!(parent.standard().as_deref(), Some("CL1.0" | "CL1.1")),
     // It is only called unsupported, which demands no message.
     recursion: Claim::Open,
+    exotic: &[],
+    function: "",
     construct: |name, _, arguments| format!("({name})({arguments})"),
     never: &["get_global_size(0) == 0", "get_group_id(0) >= get_num_groups(0)", "get_work_dim() > 3"],
     swizzle_letters: &[("s", "0123456789abcdef"), ("S", "0123456789ABCDEF")],
@@ -44,6 +46,7 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
     add_attribute: attributes::propose,
     drop_extension: extensions::propose,
     confuse_overload: |parent, place, dice| built_in(parent, place, false, dice),
+    mix_matrices: None,
 };
 
 fn unportable<'a>(digits: &'a str, dice: &mut Dice) -> (Rule, &'a str) {

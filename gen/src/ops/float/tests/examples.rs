@@ -15,15 +15,20 @@
 use std::collections::BTreeSet;
 
 use super::Setting;
-use crate::Scalar;
 use crate::case::Expected;
 use crate::float::Cell;
 use crate::float::Rounding;
 use crate::ir::Numeric;
 use crate::ir::operation::entry;
 use crate::ops::Domain;
+use crate::{Language, Scalar};
 
-const TABLES: [&str; 3] = [include_str!("opencl.txt"), include_str!("glsl.txt"), include_str!("bounds.txt")];
+const TABLES: [&str; 4] = [
+    include_str!("cuda.txt"),
+    include_str!("opencl.txt"),
+    include_str!("glsl.txt"),
+    include_str!("bounds.txt"),
+];
 
 /// Each example, with the name of its setting.
 fn examples() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -109,7 +114,10 @@ fn check(setting: &Setting, example: &str) -> Result<(), String> {
     let (row, operands, result) =
         (words.next().ok_or("no row")?, words.map(typed).collect::<Vec<_>>(), typed(result));
     let types: Vec<&str> = operands.iter().chain([&result]).map(|(ty, _)| *ty).collect();
-    let name = |ty: Numeric| ty.name(setting.language);
+    // Some of CUDA's names are several words.
+    let name = |ty: Numeric| {
+        ty.name(if setting.language == Language::Cuda { Language::OpenCl } else { setting.language })
+    };
     let operation = entry(setting.language, row)
         .and_then(|entry| {
             entry
@@ -146,7 +154,7 @@ fn rows_give_the_values_and_keep_the_bounds_of_their_specifications() {
 
 #[test]
 fn every_row_has_an_example() {
-    for name in ["full", "vulkan"] {
+    for name in ["full", "vulkan", "cuda"] {
         let rows =
             examples().filter(|(setting, _)| *setting == name).filter_map(|(_, line)| line.split(' ').next());
         let rows: BTreeSet<_> = rows.collect();

@@ -17,8 +17,8 @@ struct Setting {
     mode: Mode,
 }
 
-const SETTINGS: [&str; 8] =
-    ["full", "flush", "embedded", "minimal", "mad", "relaxed", "relaxed-1.2", "vulkan"];
+const SETTINGS: [&str; 10] =
+    ["full", "flush", "embedded", "minimal", "mad", "relaxed", "relaxed-1.2", "vulkan", "cuda", "cuda-ftz"];
 
 impl Setting {
     fn named(name: &str) -> Setting {
@@ -30,13 +30,17 @@ impl Setting {
             _ => {}
         }
         let options = Options {
-            denorms_are_zero: name == "flush",
+            denorms_are_zero: matches!(name, "flush" | "cuda-ftz"),
             mad_enable: name == "mad",
             fast_relaxed_math: name.starts_with("relaxed"),
             standard: if name == "relaxed" { Standard::V2_0 } else { Standard::V1_2 },
             ..Options::default()
         };
-        let language = if name == "vulkan" { Language::Glsl } else { Language::OpenCl };
+        let language = match name {
+            "vulkan" => Language::Glsl,
+            "cuda" | "cuda-ftz" => Language::Cuda,
+            _ => Language::OpenCl,
+        };
         Setting { language, mode: Mode::new(language, &assumes, &options) }
     }
 

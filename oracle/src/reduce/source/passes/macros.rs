@@ -1,4 +1,4 @@
-//! Expands macros and settles conditionals, so that the other passes see plain code.
+//! Expands macros and decides conditionals, so that the other passes see plain code.
 
 use itertools::Itertools;
 use warpsmith_gen::Case;
