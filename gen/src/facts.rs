@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use crate::construct::Part;
 use crate::dice::Dice;
 use crate::float::{Format, Rules};
-use crate::ir::Cooperative;
 use crate::options::{Options, Packing, Standard};
 use crate::{Capabilities, Config, Feature, Profile, Scalar};
 
@@ -107,8 +106,6 @@ pub struct Facts {
 pub(crate) struct Fragments {
     /// In bytes, of each row of a tile.
     pub alignment: u32,
-    /// The layout that a matrix must be loaded from, where that is part of its type.
-    pub column_major: fn(Cooperative) -> Option<bool>,
 }
 
 /// What a true component of a vector comparison is.

@@ -10,7 +10,7 @@ pub mod front_end {
 
 /// NVIDIA's compilers, and the PTX between them.
 pub mod nvidia {
-    pub use warpsmith_targets::kinds::nvidia::Grid;
+    pub use warpsmith_targets::kinds::nvidia::{Grid, architecture_in};
     pub use warpsmith_targets::kinds::nvrtc::{FAMILY as NVRTC, options};
     pub use warpsmith_targets::kinds::ptx_sim::{Executed, kernel_in, trace};
     pub use warpsmith_targets::kinds::ptxas::FAMILY as PTXAS;

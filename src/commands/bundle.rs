@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use warpsmith_gen::Language;
+use warpsmith_oracle::Form;
 use warpsmith_oracle::check::Kernel;
 use warpsmith_reports::bundle;
 
@@ -28,11 +28,11 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let kernel = Kernel::read(&args.file, &args.options, &args.include)?;
     let case = kernel.case_with(&[]);
     let name = args.file.file_name().unwrap_or_default().to_string_lossy();
-    let program = match case.language {
-        Language::OpenCl => bundle::of_kernel(&case, &name)?,
-        Language::Glsl => bundle::of_shader(&args.lab.open(false)?, &case, &name)?,
-        Language::Cuda => anyhow::bail!("there is no bundle for CUDA C"),
+    let program = match Form::source_in(case.language) {
+        Form::Glsl => bundle::of_shader(&args.lab.open(false)?, &case, &name)?.into_bytes(),
+        Form::Cuda => bundle::for_nvcc(&case, &name)?,
+        _ => bundle::of_kernel(&case, &name)?.into_bytes(),
     };
-    io::stdout().write_all(program.as_bytes())?;
+    io::stdout().write_all(&program)?;
     Ok(Status::NothingToObject)
 }

@@ -25,7 +25,7 @@ pub fn toolkit() -> PathBuf {
     Path::new(&library).ancestors().nth(2).unwrap().into()
 }
 
-fn route(text: &str) -> Route {
+pub fn route(text: &str) -> Route {
     let (_, routes) = (target(NVRTC), lab().routes(Language::Cuda));
     routes.into_iter().find(|route| route.to_string() == text).unwrap_or_else(|| panic!("no route {text}"))
 }

@@ -13,6 +13,7 @@ mod check_projects;
 mod check_variants;
 mod cuda;
 mod cuda_driver;
+mod cuda_language;
 mod drivers;
 mod explain;
 mod fleet;

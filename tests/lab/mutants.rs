@@ -22,7 +22,11 @@ fn every_seed_gives_its_results_without_a_message_or_a_race() {
         driver: Some(target("lavapipe-26")),
     };
     for (name, seed) in corpus::seeds() {
-        let route = if seed.language == Language::Glsl { glsl.clone() } else { opencl("oclgrind") };
+        let route = match seed.language {
+            Language::OpenCl => opencl("oclgrind"),
+            Language::Glsl => glsl.clone(),
+            Language::Cuda => crate::cuda::route("nvrtc-13.5 + ptx-sim"),
+        };
         let attempt = lab().attempt(&route, &seed).unwrap();
         assert!(matches!(attempt.outcome, Outcome::Ran(_)), "{name}: {:?}\n{}", attempt.outcome, attempt.log);
         assert_eq!(

@@ -94,6 +94,11 @@ pub trait Dialect: Sync {
         unreachable!("the language has no {matrix:?}")
     }
 
+    /// Whether a matrix must be loaded by columns, where its layout is part of its type.
+    fn column_major(&self, _matrix: Cooperative) -> Option<bool> {
+        None
+    }
+
     fn mul_add(&self, _writer: &mut Writer, shape: MatrixShape, _operands: &[Expr; 3]) -> Code {
         unreachable!("the language has no matrices of {shape}")
     }

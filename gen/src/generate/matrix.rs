@@ -268,7 +268,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             .collect();
         let back = self.dice.pick(&alike);
         // An operand that is alike to an accumulator is square, so either layout fits.
-        let fixed = self.facts().fragments.and_then(|rules| (rules.column_major)(back));
+        let fixed = self.program.language.dialect().column_major(back);
         tiling.column_major = fixed.unwrap_or(tiling.column_major);
         let tile = self.tile(shared, tiling, self.own_region());
         self.load(back, tile);

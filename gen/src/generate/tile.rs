@@ -61,7 +61,8 @@ impl Builder<'_, '_> {
     }
 
     fn fragment_tiling(&mut self, rules: Fragments, matrix: Cooperative, regions: u32) -> Tiling {
-        let column_major = (rules.column_major)(matrix).unwrap_or_else(|| self.dice.one_in(2));
+        let column_major =
+            self.program.language.dialect().column_major(matrix).unwrap_or_else(|| self.dice.one_in(2));
         let (line, lines) =
             if column_major { (matrix.rows, matrix.columns) } else { (matrix.columns, matrix.rows) };
         let step = rules.alignment / matrix.scalar.size() as u32;

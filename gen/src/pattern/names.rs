@@ -71,6 +71,10 @@ impl Operation {
 
     /// Whether it calls a function of the built-in library, as operators and conversions do not.
     pub fn is_function(self) -> bool {
+        // What C++ itself defines is an expression, however it is bracketed.
+        if self.clause().starts_with("C++") {
+            return false;
+        }
         let spelling = self.spelling();
         spelling.contains("($0") && !spelling.starts_with("$R(") && !self.stem().starts_with("convert")
             || self.stem() == "convert_sat"
@@ -93,7 +97,7 @@ impl Operation {
 
     /// How a reader would write it on these operands: `convert_int_sat(x)`, `the sign of lgamma_r(x)`.
     pub fn written(self, operands: &[String]) -> String {
-        if self.assembly().is_some() {
+        if self.assembly().is_some() || self.repeats_an_operand() {
             return format!("{}({})", self.name(), operands.join(", "));
         }
         if self.scratch().is_some() {
@@ -114,7 +118,8 @@ impl Operation {
             ("$U", scalar(instance.u)),
             ("$N", if instance.n > 1 { instance.n.to_string() } else { String::new() }),
         ];
-        let is_call = self.spelling().ends_with(')') && self.spelling().contains("($0");
+        let has_operator = self.spelling().replace(", ", "").contains(' ');
+        let is_call = self.spelling().ends_with(')') && self.spelling().contains("($0") && !has_operator;
         let enclosed = |operand: &String| {
             let is_compound = operand.starts_with('-') && !self.is_operator() || is_open(operand);
             let is_doubled = operand.starts_with('-') && self.spelling().starts_with("-$");

@@ -13,6 +13,8 @@ pub enum Class {
     Float,
     /// Library functions, rounding modes, matrices, and other spellings of an operation above.
     Other,
+    /// One machine's own instructions, which ordinary code does not hold.
+    Native,
 }
 
 const CONVERSIONS: &[&str] = &["convert", "convert_sat", "from-bool", "to-bool", "pack", "unpack"];
@@ -83,7 +85,7 @@ fn class(operation: Operation) -> Class {
     let (name, family) = (operation.name(), operation.family());
     let converts_nothing = name.starts_with("convert") && operation.instance.t == operation.instance.u;
     match operation.types().any(|ty| ty.scalar.is_float()) {
-        _ if operation.entry.row.is_native => Class::Other,
+        _ if operation.entry.row.is_native => Class::Native,
         _ if converts_nothing || OTHER_SPELLINGS.contains(&name) => Class::Other,
         false if CONVERSIONS.contains(&family) => Class::Conversion,
         false => Class::Integer,

@@ -14,6 +14,7 @@ use crate::ir::Grid;
 const INTEGERS: &[Class] = &[Conversion, Integer];
 const BASIC: &[Class] = &[Conversion, Integer, Float];
 const FLOATS: &[Class] = &[Float, Other];
+const NATIVE: &[Class] = &[Native];
 const ALL: &[Class] = &[Conversion, Integer, Float, Other];
 
 /// Scalar items in a kernel. A compiler's time grows faster than their number, and a library
@@ -59,7 +60,7 @@ pub fn rounds(table: &Operations) -> [Vec<Stage>; 3] {
     let with_others: &[[&[Class]; 2]] = &[[ALL, &[Other]], [&[Other], BASIC]];
     let has_vectors = !table.of_width(4, INTEGERS).is_empty();
 
-    let smallest = vec![
+    let mut smallest = vec![
         singles("integer operations", 1, INTEGERS),
         pairs("converted results", 1, &[[&[Integer], &[Conversion]]], Inputs),
         singles("float operations", 1, FLOATS).costly(),
@@ -104,6 +105,16 @@ pub fn rounds(table: &Operations) -> [Vec<Stage>; 3] {
     ];
     rest.extend([3, 4, 8, 16].map(|width| singles("float vectors", width, FLOATS).costly()));
     rest.extend([8, 16].map(|width| singles("integer vectors", width, INTEGERS)));
+    if !table.of_width(1, NATIVE).is_empty() {
+        smallest.extend([1, 2].map(|width| singles("machine operations", width, NATIVE).costly()));
+        combined.push(constants("machine instructions with constants", 1, NATIVE));
+        combined.push(folded("folded machine instructions", 1, NATIVE, 4));
+        combined
+            .push(singles("machine instructions in branches and loops", 1, NATIVE).within(&[Branch, Loop]));
+        let sides: &[[&[Class]; 2]] = &[[NATIVE, INTEGERS], [INTEGERS, NATIVE], [NATIVE, NATIVE]];
+        rest.push(pairs("pairs with a machine instruction", 1, sides, Inputs));
+        rest.push(pairs("pairs with a machine instruction and constants", 1, sides, Constants));
+    }
     [smallest, combined, rest]
 }
 

@@ -18,7 +18,7 @@ pub use self::recipe::{Recipe, TAIL_BYTES, head_bytes, shader_of};
 pub use self::signals::signals;
 use crate::judge::judge_one;
 use crate::triage::{Failure, KnownFault, Triaged, triage};
-use crate::{Attempt, Error, Finding, Form, Lab, Route};
+use crate::{Attempt, Error, Finding, Lab, Route};
 
 /// Small programs are quick to compile, and one change of the bytes is a large part of one.
 const BODIES: u32 = 2;
@@ -82,9 +82,10 @@ impl Harness {
             Harness::Coopmat => {
                 (routes::glsl(lab, has_matrices), "a Vulkan driver with cooperative matrices")
             }
-            Harness::Acceptance => {
-                ([lab.routes(Language::OpenCl), routes::glsl(lab, |_| true)].concat(), "a compiler")
-            }
+            Harness::Acceptance => (
+                [lab.routes(Language::OpenCl), routes::glsl(lab, |_| true), routes::cuda(lab)].concat(),
+                "a compiler",
+            ),
         };
         let only_compiles = matches!(self, Harness::GlslFrontend | Harness::Acceptance);
         let is_enough = routes.iter().any(|route| only_compiles || runs(route));
@@ -102,15 +103,14 @@ impl Harness {
             }
             Harness::Acceptance => {
                 let case = Recipe::read(input).case();
-                let takes_it =
-                    |route: &&Route| route.front_end().is_some() == (case.language == Language::Glsl);
+                let takes_it = |route: &&Route| route.steps()[0].api.language() == case.language;
                 return vec![Trial {
                     routes: routes.iter().filter(takes_it).cloned().collect(),
                     ..Trial::of(case)
                 }];
             }
             Harness::OpenclDiff => (Language::OpenCl, None),
-            Harness::CudaDiff => (Form::Cuda.language(), None),
+            Harness::CudaDiff => (Language::Cuda, None),
             Harness::VulkanDiff => (Language::Glsl, None),
             Harness::Coopmat => (Language::Glsl, Some(Profile::Coopmat)),
         };

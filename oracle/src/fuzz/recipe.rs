@@ -91,9 +91,9 @@ impl Recipe {
 pub fn shader_of(input: &[u8]) -> (Trial, Optimisation) {
     let [level, parent, seed, steps, ref rest @ ..] = tail(input);
     let parent = Parent::of(parent);
-    let shaders: Vec<_> = SEEDS.iter().filter(|case| case.language == Language::Glsl).collect();
-    let generated =
-        |profile| Trial::generated(input, Language::Glsl, profile, Capabilities::typical(Language::Glsl));
+    let language = Language::Glsl;
+    let shaders: Vec<_> = SEEDS.iter().filter(|case| case.language == language).collect();
+    let generated = |profile| Trial::generated(input, language, profile, Capabilities::typical(language));
     let mut trial = match parent {
         Parent::Generated(profile) => generated(profile),
         Parent::Sketch => Trial::of(sketch::sketch(input)),

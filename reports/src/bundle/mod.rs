@@ -1,15 +1,17 @@
-//! One portable C99 file that tries a kernel on somebody else's machine and prints what happened.
+//! One file, in portable C99 or for nvcc, that tries a kernel on somebody else's machine and prints what happened.
 
 mod guard;
 mod headers;
 
-use warpsmith_gen::case::Optimisation;
-use warpsmith_gen::{Case, Language};
+use itertools::Itertools;
+use warpsmith_gen::Case;
+use warpsmith_gen::case::{Optimisation, options};
+use warpsmith_oracle::target::nvidia::architecture_in;
 use warpsmith_oracle::{Api as TargetApi, Attempt, Lab, Outcome, Route};
 
 use crate::Error;
 use crate::host::{Api, Goal, Host, Module};
-use crate::text::one_line;
+use crate::text::{one_line, shell_word};
 
 const SECONDS: u64 = 120;
 
@@ -20,7 +22,21 @@ pub fn of_kernel(case: &Case, name: &str) -> Result<String, Error> {
         "macOS:    cc bundle.c -o bundle && ./bundle > result.txt",
         "Windows:  cl bundle.c && bundle > result.txt",
     ];
-    Ok(render(&headers::written_in(case, name)?, name, Api::OpenCl, &building))
+    Ok(host(&headers::written_in(case, name)?, name, Api::OpenCl, &building).render())
+}
+
+/// A CUDA kernel is built together with its host, so its options are part of the command.
+pub fn for_nvcc(case: &Case, name: &str) -> Result<Vec<u8>, Error> {
+    let case = headers::written_in(case, name)?;
+    let words = options::split(&case.launch.options).unwrap_or_default();
+    let architecture = architecture_in(&words).is_none().then(|| "-arch=native".into());
+    let words =
+        architecture.into_iter().chain(words.iter().map(|word| shell_word(&one_line(word)))).join(" ");
+    let command = match case.launch.can_run() {
+        true => format!("nvcc {words} bundle.cu -o bundle && ./bundle > result.txt"),
+        false => format!("nvcc {words} -c bundle.cu > result.txt 2>&1"),
+    };
+    Ok(host(&case, name, Api::Cuda { symbol: None }, &[&command]).render_bytes())
 }
 
 /// A shader is bundled as the SPIR-V of the first of the lab's front ends that makes any.
@@ -31,7 +47,8 @@ pub fn of_shader(lab: &Lab, case: &Case, name: &str) -> Result<String, Error> {
         "Linux, macOS:  cc bundle.c -lvulkan -o bundle && ./bundle > result.txt",
         r#"Windows:       cl /I"%VULKAN_SDK%\Include" bundle.c "%VULKAN_SDK%\Lib\vulkan-1.lib" && bundle > result.txt"#,
     ];
-    Ok(render(case, &format!("{name}, as compiled by {},", attempt.route), Api::Vulkan(module), &building))
+    Ok(host(case, &format!("{name}, as compiled by {},", attempt.route), Api::Vulkan(module), &building)
+        .render())
 }
 
 fn compile(lab: &Lab, case: &Case) -> Result<Attempt, Error> {
@@ -56,8 +73,9 @@ fn compile(lab: &Lab, case: &Case) -> Result<Attempt, Error> {
     Err(Error::NoModule(complaint.unwrap_or_else(|| "there is none to try".into())))
 }
 
-fn render(case: &Case, name: &str, api: Api, building: &[&str]) -> String {
-    let device = if case.language == Language::OpenCl { "an OpenCL" } else { "a Vulkan" };
+fn host<'a>(case: &'a Case, name: &str, api: Api<'a>, building: &[&str]) -> Host<'a> {
+    let device = case.language.facts().api;
+    let device = format!("{} {device}", if device.starts_with(['A', 'E', 'I', 'O']) { "an" } else { "a" });
     let mut heading = vec![format!("Tries {name} on {device} device of this machine."), String::new()];
     heading.extend(building.iter().map(|line| format!("    {line}")));
     heading.extend([
@@ -67,7 +85,7 @@ fn render(case: &Case, name: &str, api: Api, building: &[&str]) -> String {
         "The first GPU is used. To pick another device, give words of its name: `bundle \"Radeon 780M\"`."
             .into(),
     ]);
-    let host = Host {
+    Host {
         heading,
         case,
         api,
@@ -79,6 +97,5 @@ fn render(case: &Case, name: &str, api: Api, building: &[&str]) -> String {
         bundle: true,
         complaints: &[],
         seconds: SECONDS,
-    };
-    host.render()
+    }
 }

@@ -1,8 +1,7 @@
 //! `repro.c`, which shows a driver's fault; and `run.c`, which runs what a front end made.
 
-use warpsmith_gen::Language;
 use warpsmith_gen::case::Origin;
-use warpsmith_oracle::{Outcome, TargetInfo, Verdict};
+use warpsmith_oracle::{Form, Outcome, TargetInfo, Verdict};
 
 use super::subject::{Culprit, Subject};
 use crate::host::{Api, Goal, Host, Module};
@@ -17,8 +16,8 @@ const UNDEFINED: &[&str] =
 pub fn c(subject: &Subject) -> Option<Vec<u8>> {
     let (finding, case) = (subject.finding, &*subject.case);
     let driver = subject.info(finding.route().last());
-    let api = match (case.language, subject.kind()) {
-        (Language::OpenCl, _) => Api::OpenCl,
+    let api = match (Form::source_in(case.language), subject.kind()) {
+        (Form::OpenCl, _) => Api::OpenCl,
         (_, Culprit::FrontEnd) => Api::VulkanFromFile(Module::of(&finding.failure, &case.launch)?),
         _ => Api::Vulkan(Module::of(&finding.failure, &case.launch)?),
     };
@@ -68,7 +67,7 @@ fn heading(subject: &Subject, driver: Option<&TargetInfo>) -> Vec<String> {
 
 /// How to build and run `repro.c`.
 pub fn commands(subject: &Subject) -> [String; 2] {
-    let library = if subject.case.language == Language::OpenCl { "OpenCL" } else { "vulkan" };
+    let library = if Form::source_in(subject.case.language) == Form::OpenCl { "OpenCL" } else { "vulkan" };
     let driver = subject.info(subject.finding.route().last());
     // A library that is given by its path is one that the loader may not find by itself.
     let unlisted =

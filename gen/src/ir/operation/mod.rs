@@ -120,6 +120,10 @@ impl Operation {
         self.entry.for_vectors.is_some()
     }
 
+    pub(crate) fn repeats_an_operand(self) -> bool {
+        ["$0", "$1", "$2", "$3"].iter().any(|name| self.spelling().matches(name).count() > 1)
+    }
+
     /// Its instructions, if it is spelt as inline assembly.
     pub(crate) fn assembly(self) -> Option<&'static str> {
         self.spelling().strip_prefix(row::ASSEMBLY)

@@ -172,6 +172,10 @@ impl Dialect for Cuda {
         fragments::type_name(writer, matrix)
     }
 
+    fn column_major(&self, matrix: Cooperative) -> Option<bool> {
+        fragments::column_major(matrix)
+    }
+
     fn mul_add(&self, writer: &mut Writer, shape: MatrixShape, operands: &[Expr; 3]) -> Code {
         fragments::mul_add(writer, shape, operands)
     }

@@ -11,7 +11,7 @@ use crate::ops::Operation;
 use crate::{MatrixShape, Scalar};
 
 /// The guide asks 32 bytes of the pointer, and the PTX ISA asks as much of every row.
-pub const RULES: Fragments = Fragments { alignment: 32, column_major };
+pub const RULES: Fragments = Fragments { alignment: 32 };
 
 const K: u32 = 16;
 
@@ -30,7 +30,7 @@ fn product(matrix: Cooperative) -> (u32, u32) {
 }
 
 /// Each pair of layouts is some shape's.
-fn column_major(matrix: Cooperative) -> Option<bool> {
+pub fn column_major(matrix: Cooperative) -> Option<bool> {
     let m = product(matrix).0;
     match matrix.role {
         Role::A => Some(m == 8 || matrix.scalar == Scalar::U8),

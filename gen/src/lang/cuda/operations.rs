@@ -17,8 +17,7 @@ pub fn apply(
 ) -> Code {
     let (result, types) = (operation.result(), operation.parameters().collect_vec());
     let by_component = !result.is_scalar() && !operation.has_vector_spelling();
-    let repeats = ["$0", "$1", "$2", "$3"].iter().any(|name| operation.spelling().matches(name).count() > 1);
-    if !by_component && !repeats && operation.assembly().is_none() {
+    if !by_component && !operation.repeats_an_operand() && operation.assembly().is_none() {
         return writer.spell(operation, None, &mut |writer, at| operand(writer, at));
     }
 

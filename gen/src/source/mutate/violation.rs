@@ -199,7 +199,7 @@ impl Checker<'_> {
         match *self.meaning.ty(node) {
             Type::Vector(_, width) if !self.tree.language().grammar().vector_operators => {
                 let is_built_in = self.meaning.symbols.iter().all(|symbol| symbol.name != node.word());
-                (is_built_in && given.len() != width.into()).then_some(rule::CONSTRUCTOR_ARITY)
+                (is_built_in && given.len() != usize::from(width)).then_some(rule::CONSTRUCTOR_ARITY)
             }
             _ if !self.has_constructors() => None,
             Type::Vector(_, width) => self.vector_parts(width, &given),

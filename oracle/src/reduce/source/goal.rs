@@ -37,7 +37,7 @@ pub struct Goal<'a> {
 
 /// How hard a candidate is looked at.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scrutiny {
+pub enum Strictness {
     /// The cheapest witnesses only.
     Quick,
     AllWitnesses,
@@ -118,7 +118,7 @@ impl<'a> Goal<'a> {
             .sum()
     }
 
-    pub fn heed_stop(&self) -> Result<(), Error> {
+    pub fn check_stop(&self) -> Result<(), Error> {
         if self.lab.is_stopped() { Err(Error::Interrupted) } else { Ok(()) }
     }
 
@@ -131,14 +131,14 @@ impl<'a> Goal<'a> {
     }
 
     /// The cheapest check comes first, since most candidates fail several.
-    pub fn test(&self, mut case: Case, scrutiny: Scrutiny) -> Result<Option<Step>, Error> {
-        self.disown(&mut case);
+    pub fn test(&self, mut case: Case, strictness: Strictness) -> Result<Option<Step>, Error> {
+        self.forget_origin(&mut case);
         if !guard::is_fit_for_gpus(self.lab, &case, &self.culprit.route)? {
             return Ok(None);
         }
         let mut evidence = Evidence::default();
-        for check in self.checks(&case, scrutiny) {
-            if !self.perform(check, &mut case, scrutiny, &mut evidence)?
+        for check in self.checks(&case, strictness) {
+            if !self.perform(check, &mut case, strictness, &mut evidence)?
                 || !self.may_be_wrong(&case, &evidence)
             {
                 return Ok(None);
@@ -148,7 +148,7 @@ impl<'a> Goal<'a> {
     }
 
     /// Takes away what was known of the original, unless a witness will vouch for it.
-    fn disown(&self, case: &mut Case) {
+    fn forget_origin(&self, case: &mut Case) {
         case.origin = Origin::User;
         if self.pins.is_none() {
             values::without_expectations(&mut case.launch);
@@ -161,10 +161,10 @@ impl<'a> Goal<'a> {
         }
     }
 
-    fn checks(&self, case: &Case, scrutiny: Scrutiny) -> Vec<Check<'_>> {
+    fn checks(&self, case: &Case, strictness: Strictness) -> Vec<Check<'_>> {
         let quick = if self.symptom == Symptom::Values { 2 } else { 1 };
         let witnesses =
-            self.witnesses.iter().take(if scrutiny == Scrutiny::Quick { quick } else { usize::MAX });
+            self.witnesses.iter().take(if strictness == Strictness::Quick { quick } else { usize::MAX });
         let guard = self.guard.iter().filter(|_| self.must_run(case));
         let costed = (guard.map(|guard| (guard.meter.typical(), Check::Guard(guard))))
             .chain(witnesses.map(|witness| (witness.probe.cost(), Check::Witness(witness))))
@@ -176,7 +176,7 @@ impl<'a> Goal<'a> {
         &self,
         check: Check,
         case: &mut Case,
-        scrutiny: Scrutiny,
+        strictness: Strictness,
         evidence: &mut Evidence,
     ) -> Result<bool, Error> {
         match check {
@@ -188,8 +188,8 @@ impl<'a> Goal<'a> {
                 let must_run = self.must_run(case);
                 let (probe, view) = (&witness.probe, witness.view(case, must_run));
                 // A warm worker's shared memory may still hold what an earlier candidate stored.
-                let attempt = match scrutiny {
-                    Scrutiny::Final if must_run => {
+                let attempt = match strictness {
+                    Strictness::Final if must_run => {
                         probe.metered(self.lab.attempt_fresh(&probe.route, &view))?
                     }
                     _ => probe.attempt(self.lab, &view)?,
@@ -204,7 +204,7 @@ impl<'a> Goal<'a> {
             }
             Check::Culprit => {
                 for _ in 0..self.tries {
-                    evidence.failure = self.provoke(case, scrutiny)?;
+                    evidence.failure = self.try_culprit(case, strictness)?;
                     if evidence.failure.is_some() && self.may_be_wrong(case, evidence) {
                         return Ok(true);
                     }
@@ -216,17 +216,19 @@ impl<'a> Goal<'a> {
     }
 
     /// Whether one more try shows the fault in a case that has already been seen to have it.
-    pub fn recurs(&self, case: &Case, scrutiny: Scrutiny) -> Result<bool, Error> {
+    pub fn recurs(&self, case: &Case, strictness: Strictness) -> Result<bool, Error> {
         let is_wrong =
             |attempt: &Attempt| self.pins.is_none() || judge_one(case, attempt) == Verdict::WrongValue;
-        Ok(self.provoke(case, scrutiny)?.as_ref().is_some_and(is_wrong))
+        Ok(self.try_culprit(case, strictness)?.as_ref().is_some_and(is_wrong))
     }
 
     /// One try on the culprit: the attempt, if it shows the symptom.
-    fn provoke(&self, case: &Case, scrutiny: Scrutiny) -> Result<Option<Attempt>, Error> {
+    fn try_culprit(&self, case: &Case, strictness: Strictness) -> Result<Option<Attempt>, Error> {
         let (lab, culprit) = (self.lab, &self.culprit);
         let attempt = match self.symptom {
-            _ if scrutiny == Scrutiny::Final => culprit.metered(lab.attempt_fresh(&culprit.route, case))?,
+            _ if strictness == Strictness::Final => {
+                culprit.metered(lab.attempt_fresh(&culprit.route, case))?
+            }
             Symptom::Undefined(_) => {
                 culprit.metered(lab.attempt_within(&culprit.route, case, culprit.run_deadline()))?
             }

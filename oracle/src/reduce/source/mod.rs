@@ -23,7 +23,7 @@ use std::time::Duration;
 use warpsmith_gen::Case;
 
 pub(crate) use self::goal::against_itself;
-use self::goal::{Goal, Scrutiny};
+use self::goal::{Goal, Strictness};
 pub use self::objection::Objection;
 pub(crate) use self::passes::launch::build_only;
 use self::search::Search;
@@ -114,20 +114,20 @@ fn run(search: &mut Search, effort: Effort) -> Result<Option<ReproRate>, Error> 
         shrink(search)?;
     }
     // The dearer witnesses are asked only now. If one objects, they are all asked from there on.
-    if !search.verify(Scrutiny::AllWitnesses)? {
-        search.scrutiny = Scrutiny::AllWitnesses;
+    if !search.verify(Strictness::AllWitnesses)? {
+        search.strictness = Strictness::AllWitnesses;
         shrink(search)?;
     }
     // Triage confirms its culprit itself, but could not go back from a hang that has become a wait, or
     // from a witness that was right by chance.
     if effort.cpu.is_none() || matches!(search.goal.symptom, Symptom::Hang | Symptom::Values) {
-        search.verify(Scrutiny::Final)?;
+        search.verify(Strictness::Final)?;
     }
     is_flaky.then(|| rate(search)).transpose()
 }
 
 fn rate(search: &Search) -> Result<ReproRate, Error> {
-    let fails = |_| search.goal.recurs(search.best(), Scrutiny::Final).map(u32::from);
+    let fails = |_| search.goal.recurs(search.best(), Strictness::Final).map(u32::from);
     Ok(ReproRate { failures: (0..RATE_TRIES).map(fails).sum::<Result<_, Error>>()?, tries: RATE_TRIES })
 }
 
@@ -146,7 +146,7 @@ fn shrink(search: &mut Search) -> Result<(), Error> {
 fn is_flaky(search: &Search) -> Result<bool, Error> {
     if matches!(search.goal.symptom, Symptom::Crash { .. } | Symptom::Values) {
         for _ in 0..SAMPLES {
-            if !search.goal.recurs(search.best(), Scrutiny::Quick)? {
+            if !search.goal.recurs(search.best(), Strictness::Quick)? {
                 return Ok(true);
             }
         }
@@ -166,7 +166,7 @@ fn caveats(search: &Search) -> Vec<String> {
         ),
         (
             may_have_slipped && goal.guard.is_none(),
-            "Oclgrind could not check this kernel, so nothing guarded the reduction against undefined behaviour. Read the kernel for races, bad accesses and uninitialised values before filing it.",
+            "Oclgrind could not check this kernel, so nothing guarded the reduction against undefined behaviour. Read the kernel for races, bad accesses, signed overflow and uninitialised values before filing it.",
         ),
         (
             may_have_slipped && goal.guard.as_ref().is_some_and(|guard| !guard.thorough),

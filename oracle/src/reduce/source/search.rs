@@ -8,7 +8,7 @@ use itertools::Itertools;
 use warpsmith_gen::Case;
 
 use super::edit::{Edit, Weight, apply};
-use super::goal::{Goal, Scrutiny};
+use super::goal::{Goal, Strictness};
 use super::names::is_well_formed;
 use super::passes::{Pass, unused};
 use super::witness::Witness;
@@ -17,7 +17,7 @@ use crate::Error;
 
 /// What a sweep does besides trying each chunk.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Manner {
+enum Strategy {
     Plain,
     /// It tries the first chunk only.
     Leading,
@@ -30,7 +30,7 @@ enum Manner {
 pub struct Search<'a> {
     pub goal: Goal<'a>,
     effort: Effort,
-    pub scrutiny: Scrutiny,
+    pub strictness: Strictness,
     /// The original, and then each improvement.
     pub history: Vec<Step>,
     /// Digests of the candidates that failed.
@@ -52,7 +52,7 @@ impl<'a> Search<'a> {
         Search {
             goal,
             effort,
-            scrutiny: Scrutiny::Quick,
+            strictness: Strictness::Quick,
             history,
             refused,
             tidy: false,
@@ -91,13 +91,13 @@ impl<'a> Search<'a> {
         let steps = self.history.len();
         for pass in passes {
             match *pass {
-                Pass::Single(propose) => self.sweep(&propose, 1, Manner::Careful)?,
-                Pass::Bulk(propose) => self.bisect(&propose, Manner::Plain)?,
-                Pass::Leading(propose) => self.bisect(&propose, Manner::Leading)?,
+                Pass::Single(propose) => self.sweep(&propose, 1, Strategy::Careful)?,
+                Pass::Bulk(propose) => self.bisect(&propose, Strategy::Plain)?,
+                Pass::Leading(propose) => self.bisect(&propose, Strategy::Leading)?,
                 Pass::Layered(propose) => {
                     let mut depth = 0;
                     while !self.is_spent() && propose(self.best(), depth).is_some() {
-                        self.bisect(&|case| propose(case, depth).unwrap_or_default(), Manner::Pruning)?;
+                        self.bisect(&|case| propose(case, depth).unwrap_or_default(), Strategy::Pruning)?;
                         depth += 1;
                     }
                 }
@@ -106,10 +106,10 @@ impl<'a> Search<'a> {
         Ok(self.history.len() > steps)
     }
 
-    fn bisect(&mut self, propose: &dyn Fn(&Case) -> Vec<Edit>, manner: Manner) -> Result<(), Error> {
+    fn bisect(&mut self, propose: &dyn Fn(&Case) -> Vec<Edit>, strategy: Strategy) -> Result<(), Error> {
         let mut chunk = propose(self.best()).len();
         while chunk > 0 {
-            self.sweep(propose, chunk, manner)?;
+            self.sweep(propose, chunk, strategy)?;
             chunk = if chunk == 1 { 0 } else { chunk.div_ceil(2) };
         }
         Ok(())
@@ -121,24 +121,24 @@ impl<'a> Search<'a> {
         &mut self,
         propose: &dyn Fn(&Case) -> Vec<Edit>,
         chunk: usize,
-        manner: Manner,
+        strategy: Strategy,
     ) -> Result<(), Error> {
         let (mut edits, mut next) = (propose(self.best()), 0);
         while next < edits.len() && !self.is_spent() {
-            self.goal.heed_stop()?;
-            let end = if manner == Manner::Leading { 1 } else { edits.len() };
+            self.goal.check_stop()?;
+            let end = if strategy == Strategy::Leading { 1 } else { edits.len() };
             let starts = (next..end).step_by(chunk);
             let candidates = starts.map(|at| (at, self.candidate(&edits[at..edits.len().min(at + chunk)])));
             let (weight, must_parse) =
-                (Weight::of(self.best()), manner == Manner::Careful && self.must_parse());
-            let hopeful = candidates
-                .filter(|(_, it)| self.is_hopeful(it, weight) && (!must_parse || is_well_formed(it)));
-            let (starts, batch): (Vec<_>, Vec<_>) = hopeful.take(self.effort.jobs.get()).unzip();
+                (Weight::of(self.best()), strategy == Strategy::Careful && self.must_parse());
+            let worth_trying = candidates
+                .filter(|(_, it)| self.is_worth_trying(it, weight) && (!must_parse || is_well_formed(it)));
+            let (starts, batch): (Vec<_>, Vec<_>) = worth_trying.take(self.effort.jobs.get()).unzip();
             let Some(winner) = self.try_each(batch)? else {
                 next = starts.last().map_or(usize::MAX, |last| last + chunk);
                 continue;
             };
-            if manner == Manner::Pruning {
+            if strategy == Strategy::Pruning {
                 self.prune()?;
             }
             (edits, next) = (propose(self.best()), starts[winner]);
@@ -149,13 +149,13 @@ impl<'a> Search<'a> {
     /// Drops the functions that have lost their callers, before any time goes on their statements.
     fn prune(&mut self) -> Result<(), Error> {
         let candidate = self.candidate(&unused::functions(self.best()));
-        if self.is_hopeful(&candidate, Weight::of(self.best())) {
+        if self.is_worth_trying(&candidate, Weight::of(self.best())) {
             self.try_each(vec![candidate])?;
         }
         Ok(())
     }
 
-    fn is_hopeful(&self, candidate: &Case, to_beat: Weight) -> bool {
+    fn is_worth_trying(&self, candidate: &Case, to_beat: Weight) -> bool {
         !self.refused.contains(&digest(candidate))
             && Weight::of(candidate) < to_beat
             && self.goal.admits(self.best(), candidate)
@@ -177,10 +177,11 @@ impl<'a> Search<'a> {
     /// Tests candidates in parallel, adopts the first that keeps the fault, and says which it was.
     fn try_each(&mut self, batch: Vec<Case>) -> Result<Option<usize>, Error> {
         self.candidates += batch.len();
-        let (digests, goal, scrutiny) = (batch.iter().map(digest).collect_vec(), &self.goal, self.scrutiny);
+        let (digests, goal, strictness) =
+            (batch.iter().map(digest).collect_vec(), &self.goal, self.strictness);
         let tested: Vec<_> = thread::scope(|scope| {
             let threads =
-                batch.into_iter().map(|case| scope.spawn(move || goal.test(case, scrutiny))).collect_vec();
+                batch.into_iter().map(|case| scope.spawn(move || goal.test(case, strictness))).collect_vec();
             threads
                 .into_iter()
                 .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -197,12 +198,12 @@ impl<'a> Search<'a> {
         Ok(Some(winner))
     }
 
-    /// Goes back to a step that stands up to `scrutiny`, if the last does not. Says whether it did.
-    pub fn verify(&mut self, scrutiny: Scrutiny) -> Result<bool, Error> {
+    /// Goes back to a step that stands up to `strictness`, if the last does not. Says whether it did.
+    pub fn verify(&mut self, strictness: Strictness) -> Result<bool, Error> {
         let (mut sound, mut unsound) = (0, self.history.len());
         let mut at = unsound - 1;
         while at > sound {
-            match self.goal.test(self.history[at].case.clone(), scrutiny)? {
+            match self.goal.test(self.history[at].case.clone(), strictness)? {
                 Some(step) => (self.history[at], sound) = (step, at),
                 None => unsound = at,
             }

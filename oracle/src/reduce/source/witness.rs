@@ -16,10 +16,17 @@ use crate::{Attempt, Diagnostic, Outcome, Verdict};
 
 const MOST_WITNESSES: usize = 4;
 /// Warnings that say only that code is idle, as reduced code is.
-const HARMLESS: [&str; 5] =
-    ["unused", "no effect", "empty body", "does not declare anything", "constant operand"];
+const HARMLESS: [&str; 7] = [
+    "unused",
+    "never referenced",
+    "never used",
+    "no effect",
+    "empty body",
+    "does not declare anything",
+    "constant operand",
+];
 /// Its log is empty after a successful build, so it shows no new warning.
-const TACITURN: &str = "rusticl";
+const SILENT: &str = "rusticl";
 
 #[derive(Clone, PartialEq)]
 pub enum Duty {
@@ -64,7 +71,7 @@ impl Witness {
                 }
             }
         }
-        able.sort_by_key(|witness| (witness.family().1 == TACITURN && !must_run, witness.probe.cost()));
+        able.sort_by_key(|witness| (witness.family().1 == SILENT && !must_run, witness.probe.cost()));
         able.into_iter().unique_by(Witness::family).take(MOST_WITNESSES).collect()
     }
 
