@@ -23,9 +23,11 @@ const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 const SUITES: [&str; 4] = ["unstable", "testing", "stable", "oldstable"];
 
 const LAUNCHER: &str = r#"#!/bin/sh
-# run [--preload LIBRARY] PROGRAM [ARGUMENT...] starts a program with this folder's libraries.
+# run PROGRAM [ARGUMENT...] starts a program with this folder's libraries, and first the one that
+# $PRELOAD names. The program can reach this folder as /dev/fd/9.
+exec 9<"${0%/*}"
 for loader in "${0%/*}"/usr/lib/*-linux-gnu/ld-linux-*; do
-  exec "$loader" --library-path "${loader%/*}" "$@"
+  exec "$loader" --library-path "${loader%/*}" ${PRELOAD:+--preload "$PRELOAD"} "$@"
 done
 "#;
 

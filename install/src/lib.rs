@@ -22,9 +22,21 @@ pub use self::record::versions;
 /// The part of a folder that is the root of Debian's packages. Conda's fill the folder itself.
 pub const DEBIAN: &str = "debian";
 
-/// A script in a folder with Debian's packages: `RUN [--preload LIBRARY] PROGRAM [ARGUMENT...]` starts
+/// A script in a folder with Debian's packages: `RUN PROGRAM [ARGUMENT...]` starts
 /// any program, given by its path, with their libraries. They need their own C library and its loader.
 pub const RUN: &str = "debian/run";
+
+/// A variable that names a library for [`RUN`] to load first. Unlike `LD_PRELOAD`, it spares other programs.
+pub const PRELOAD: &str = "PRELOAD";
+
+/// Where a program that [`RUN`] started finds the root of Debian's packages, wherever that is.
+pub const ROOT: &str = "/dev/fd/9";
+
+/// The [`RUN`] that a program or library needs, if it is from Debian's packages in an installed folder.
+pub fn launcher(file: &Path) -> Option<PathBuf> {
+    let root = file.ancestors().find(|it| it.ends_with(DEBIAN) && file.starts_with(it.join("usr")))?;
+    Some(root.parent()?.join(RUN)).filter(|run| run.is_file())
+}
 
 /// The part of a folder that holds wheels, as `site-packages` would.
 pub const WHEELS: &str = "wheels";

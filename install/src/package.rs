@@ -47,6 +47,11 @@ impl Package {
         Package { version: Some(version.into()), ..self }
     }
 
+    /// The same, if a version is given.
+    pub fn version_if(self, version: Option<&str>) -> Package {
+        Package { version: version.map(Into::into), ..self }
+    }
+
     pub fn registry(&self) -> Registry {
         self.registry
     }

@@ -1,6 +1,8 @@
 //! What is known of a target. The targets themselves are in [`warpsmith_targets`].
 
-pub use warpsmith_targets::kinds::command::fill_placeholders;
+pub use warpsmith_targets::kinds::command::{Template, fill_placeholders};
+pub use warpsmith_targets::places::drivers_folder;
+pub use warpsmith_targets::switch::as_variable;
 pub use warpsmith_targets::{Api, Form, Setup, TargetId, TargetInfo, spirv};
 
 /// GLSL front ends: compilers from GLSL to SPIR-V.

@@ -42,8 +42,16 @@ pub fn find(name: impl AsRef<Path>) -> Option<PathBuf> {
     folders.into_iter().map(|folder| folder.join(name)).find(is_executable)
 }
 
+/// A command for `program`. One that was installed from Debian starts with the libraries that came with it.
+pub fn new(program: &Path) -> Command {
+    let Some(launcher) = warpsmith_install::launcher(program) else { return Command::new(program) };
+    let mut command = Command::new(launcher);
+    command.arg(program);
+    command
+}
+
 pub fn run(program: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> io::Result<Finished> {
-    let mut command = Command::new(program);
+    let mut command = new(program);
     command.args(args);
     finish(command)
 }
@@ -76,6 +84,11 @@ pub fn cause_of_death(status: ExitStatus) -> String {
         Some(Ok(signal)) => signal.as_str().into(),
         _ => status.code().map_or(status.to_string(), |code| format!("exit status {code}")),
     }
+}
+
+/// Whether one of Mesa's shims is loaded, behind which a GPU driver sees a chip that executes nothing.
+pub fn is_shimmed() -> bool {
+    fs::read_to_string("/proc/self/maps").is_ok_and(|maps| maps.contains("_drm_shim.so"))
 }
 
 /// The file of the first loaded library whose name starts with `stem`.

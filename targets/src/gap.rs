@@ -29,6 +29,10 @@ pub enum Gap {
     CutsLoopsShort,
     /// What it makes of a kernel that ends may not end, so no GPU is asked to run it.
     AltersControlFlow,
+    /// It takes the language as a dialect of its own, and does not claim to refuse what is invalid.
+    Lenient,
+    /// The next step defines what code is valid, so its refusal of this one's code is this one's fault.
+    Unvalidated,
 }
 
 /// The gaps of each family of a kind.

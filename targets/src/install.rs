@@ -8,14 +8,14 @@ use itertools::Itertools;
 pub use warpsmith_install::{Listener, Progress};
 
 use crate::Error;
-use crate::kind::Recipe;
+use crate::kind::{Kind, Recipe};
 use crate::kinds::KINDS;
 use crate::places::drivers_folder;
 
 /// Stands for every recipe.
 const ALL: &str = "all";
 
-pub(crate) fn recipes() -> impl Iterator<Item = &'static Recipe> {
+fn recipes() -> impl Iterator<Item = &'static Recipe> {
     KINDS.iter().flat_map(|kind| kind.recipes)
 }
 
@@ -94,7 +94,9 @@ impl<'a> Installer<'a> {
     /// Does nothing if the driver is there already. Returns its prefix.
     pub fn install(&mut self, driver: &Driver) -> Result<(Installed, PathBuf), Error> {
         let (name, packages) = (driver.folder(), (driver.recipe.packages)(driver.version.as_deref()));
-        match self.inner.install(&name, &packages) {
+        let owns = |kind: &&&Kind| kind.recipes.iter().any(|it| it.name == driver.recipe.name);
+        let finish = KINDS.iter().find(owns).expect("a recipe is some kind's").finish;
+        match self.inner.install_and(&name, &packages, finish) {
             Ok(true) => Ok((Installed::Now, self.folder.join(name))),
             Ok(false) => Ok((Installed::Already, self.folder.join(name))),
             Err(error) => Err(Error::Install { driver: driver.to_string(), problem: error.to_string() }),

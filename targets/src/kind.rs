@@ -1,6 +1,8 @@
 //! What every kind of compiler says of itself, and what it takes to start a worker for one.
 
 use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -27,13 +29,24 @@ pub struct Kind {
     pub expected: &'static [(&'static str, &'static str)],
     /// What `drivers install` can fetch.
     pub recipes: &'static [Recipe],
+    /// Amends the folder that a recipe has filled, before it takes its place.
+    pub finish: fn(&Path) -> io::Result<()>,
     pub gaps: Gaps,
 }
 
 impl Kind {
     /// A kind that is only ever declared, to be filled in with `..Kind::new(name, open)`.
     pub const fn new(name: &'static str, open: fn(&Spec) -> Opened) -> Kind {
-        Kind { name, find: |_| Vec::new(), open, review: |_, _| true, expected: &[], recipes: &[], gaps: &[] }
+        Kind {
+            name,
+            find: |_| Vec::new(),
+            open,
+            review: |_, _| true,
+            expected: &[],
+            recipes: &[],
+            finish: |_| Ok(()),
+            gaps: &[],
+        }
     }
 }
 

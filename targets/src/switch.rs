@@ -13,7 +13,25 @@ pub enum Switch {
     ListOf { words: Vec<String>, most: usize },
 }
 
+/// What `bisect` may try on a target, besides its switches.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Bisection {
+    /// An option that lets only the first `{n}` optional passes run.
+    pub limit: Option<String>,
+    /// Options that each turn one part of the compiler off.
+    pub toggles: Vec<String>,
+    /// Options that stand for a list of passes, as `-O` does.
+    pub pipelines: Vec<(String, Vec<String>)>,
+}
+
+/// Stands for the number in [`Bisection::limit`].
+pub const COUNT: &str = "{n}";
+
 impl Switch {
+    pub fn one_of(words: &[&str]) -> Switch {
+        Switch::OneOf(words.iter().map(|word| word.to_string()).collect())
+    }
+
     /// A variable, and the values that it may take.
     pub fn variable(name: &str, values: &[&str]) -> Switch {
         Switch::OneOf(values.iter().map(|value| format!("{name}={value}")).collect())

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use warpsmith_gen::{Capabilities, Case};
 
 use crate::spirv::{self, Slot};
-use crate::switch::Switch;
+use crate::switch::{Bisection, Switch};
 use crate::{Api, Form, Outcome, Refusal, Stage};
 
 /// A loaded compiler. It may crash, hang or print: the lab watches from another process.
@@ -48,6 +48,7 @@ pub struct Generation {
     pub release: (u32, u32),
     /// Such as 90 for `sm_90`.
     pub architecture: u32,
+    pub bisection: Bisection,
 }
 
 impl Description {
@@ -68,6 +69,7 @@ impl Description {
             levels: vec![Vec::new()],
             switches: Vec::new(),
             generation: None,
+            bisection: Bisection::default(),
         }
     }
 }

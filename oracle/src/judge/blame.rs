@@ -43,6 +43,12 @@ pub(super) fn stage(case: &Case, verdict: Verdict, failed: &[&Attempt], all: &[A
     let evidence = Evidence {
         case,
         right: runs().filter(|run| judge_one(case, run.attempt) == Verdict::Agree).collect(),
+        right_from_source: all
+            .iter()
+            .filter(|it| it.route.compilers().is_none() && matches!(it.outcome, Outcome::Ran(_)))
+            .filter(|it| judge_one(case, it) == Verdict::Agree)
+            .map(|it| &it.target)
+            .collect(),
         wrong: runs().filter(is_wrong).collect(),
     };
     let compiles = |route: &Route| all.iter().any(|it| it.route == *route && it.outcome == Outcome::Accepted);
@@ -53,14 +59,23 @@ pub(super) fn stage(case: &Case, verdict: Verdict, failed: &[&Attempt], all: &[A
         Some(run) if !matches!(attempt.outcome, Outcome::Crashed { .. }) || compiles(&attempt.route) => {
             evidence.culprit(&run)
         }
-        _ => Some(attempt.target.clone()),
+        _ => Some(maker_of_refused(attempt).unwrap_or(attempt.target.clone())),
     });
     Judgement { verdict, culprits: culprits.collect() }
+}
+
+/// The step before one that refuses, if nothing has shown its code to be valid.
+fn maker_of_refused(attempt: &Attempt) -> Option<TargetId> {
+    let maker = attempt.route_taken().steps().into_iter().rev().nth(1)?.target;
+    (matches!(attempt.outcome, Outcome::Rejected { .. }) && has_gap(&maker, Gap::Unvalidated))
+        .then_some(maker)
 }
 
 struct Evidence<'a> {
     case: &'a Case,
     right: Vec<Run<'a>>,
+    /// The drivers that are right when they compile the source themselves.
+    right_from_source: Vec<&'a TargetId>,
     wrong: Vec<Run<'a>>,
 }
 
@@ -84,6 +99,12 @@ impl Evidence<'_> {
         }
         if self.right.iter().any(|other| witnesses.contains(&&other.driver)) {
             return compiler;
+        }
+        // One such driver may misread good code, but two are unlikely to do so alike.
+        let cleared =
+            witnesses.iter().filter(|it| self.right_from_source.contains(&&it.target)).collect_vec();
+        if !cleared.is_empty() {
+            return compiler.filter(|_| !cleared.iter().map(|it| it.target.family()).all_equal());
         }
         if self.wrong.iter().map(|other| &other.driver).all_equal() {
             return driver;
@@ -182,13 +203,16 @@ mod tests {
     /// Who is blamed given routes of one-letter targets, each followed by `.` if right, `W` if wrong, `C`
     /// if it crashed as it ran, or `B` if it was only built.
     fn blamed_among(routes: &str) -> String {
-        let step = |name: char| {
+        let step = |name: char, names: &str| {
             let api = match name {
                 'f' | 'g' => "glsl",
                 'o' => "spirv-to-spirv",
                 'x' | 'y' => "vulkan",
                 'n' | 'm' => "cuda-to-ptx",
                 'a' | 'b' => "ptx-to-cubin",
+                'l' => "opencl-to-opencl-spirv",
+                'p' | 'q' if names.len() == 1 => "opencl",
+                'p' | 'q' => "opencl-spirv",
                 's' => "ptx",
                 _ => "cubin",
             };
@@ -201,7 +225,7 @@ mod tests {
                 "B" => Outcome::Accepted,
                 value => Outcome::Ran(vec![value.into()]),
             };
-            Attempt::new(Route::new(names.chars().map(step).collect()), outcome)
+            Attempt::new(Route::new(names.chars().map(|name| step(name, names)).collect()), outcome)
         };
         judge(&expecting_a_dot(Origin::Generated), &routes.split(' ').map(attempt).collect_vec())
             .culprits
@@ -220,6 +244,9 @@ mod tests {
             ("foxC fx.", "x"),
             ("foxW foy. fx.", "x"),
             ("foxW fxW gox.", "f"),
+            ("lpW lqW p. q.", "l"),
+            ("lpW lq. p.", "p"),
+            ("lpW p.", ""),
             ("nacW nbc.", "a"),
             ("nacW ns.", "a"),
             ("nacW nbcW nsW mac. ms.", "n"),

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use warpsmith_gen::{Case, Launch};
 
 use super::judge_one;
-use crate::{Attempt, Error, Lab, Outcome, Route, Stage, Step, Verdict};
+use crate::{Attempt, Error, Form, Lab, Outcome, Route, Stage, Step, Verdict};
 
 /// Tries a case that failed on the few other routes that tell its steps apart: the same code on the other
 /// drivers, and the same driver behind other compilers. The result, with `failed`, is for
@@ -30,9 +30,17 @@ pub fn fan_out(lab: &Lab, case: &Case, failed: &Attempt) -> Result<Vec<Attempt>,
 
     // Some drivers compile as they launch. If this one can compile the code, a step may have sent the
     // kernel out of bounds.
-    if compilers.len() > 1 && matches!(failed.outcome, Outcome::Crashed { stage: Stage::Run, .. }) {
+    let is_translated = compilers.len() > 1 || driver.api.takes() == Form::OpenClSpirv;
+    if is_translated && matches!(failed.outcome, Outcome::Crashed { stage: Stage::Run, .. }) {
         let launch = Launch { global: Vec::new(), groups: Vec::new(), ..case.launch.clone() };
         attempts.push(lab.attempt(&taken, &Case { launch, ..case.clone() })?);
+    }
+    // A driver that takes source as well can show whether the fault lies in its own library.
+    for runner in [&driver].into_iter().chain(&others).filter(|_| fails_everywhere && has_run(failed)) {
+        let mut own = lab.steps_of(&runner.target).into_iter();
+        if let Some(alone) = own.find(|step| step.api.takes() == compilers[0].api.takes()) {
+            attempts.push(attempt(&[], Some(&alone))?);
+        }
     }
     for at in (0..compilers.len()).rev() {
         let before = attempts.len();

@@ -63,6 +63,7 @@ pub(super) fn expectations_hold(case: &Case) -> bool {
 
 fn lets_through(case: &Case, attempt: &Attempt) -> bool {
     was_accepted(attempt)
+        && !has_gap(attempt.route.first(), Gap::Lenient)
         && match demand(case) {
             Demand::MustReject => true,
             Demand::MustDiagnose => !has_option(case, "-w") && !said_something(attempt),

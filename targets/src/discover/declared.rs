@@ -14,6 +14,7 @@ use crate::kinds::command::{self, Template};
 use crate::kinds::front_end::Which;
 use crate::kinds::{fault, oclgrind, opencl, vulkan};
 use crate::places::{self, Places};
+use crate::switch::{self, COUNT, Switch};
 use crate::{Api, Error, Form, file};
 
 const NAME: &str = "targets.toml";
@@ -47,6 +48,11 @@ struct Entry {
     takes: Option<Form>,
     gives: Option<Form>,
     levels: Option<Vec<Vec<String>>>,
+    #[serde(default)]
+    passes: Vec<String>,
+    #[serde(default)]
+    switches: Vec<Vec<String>>,
+    limit: Option<String>,
     icd: Option<PathBuf>,
     command: Option<Vec<String>>,
     #[serde(default)]
@@ -115,8 +121,8 @@ impl Entry {
             if path.components().count() > 1 || here.is_file() { here } else { path.into() }
         };
         match (self.api()?, self.icd.as_deref().map(locate), self.command.as_deref(), self.fault) {
-            (_, _, None, _) if self.takes.is_some() || self.levels.is_some() => {
-                Err("`takes`, `gives` and `levels` go with `command`".into())
+            (_, _, None, _) if self.takes.is_some() || self.own_options().next().is_some() => {
+                Err("`takes`, `gives`, `levels`, `passes`, `switches` and `limit` go with `command`".into())
             }
             (Api::OpenCl, Some(icd), None, false) => {
                 let library = match icd.extension().is_some_and(|extension| extension == "icd") {
@@ -158,23 +164,39 @@ impl Entry {
         }
     }
 
+    fn own_options(&self) -> impl Iterator<Item = &String> {
+        self.levels.iter().chain([&self.switches]).flatten().flatten().chain(&self.passes).chain(&self.limit)
+    }
+
     fn command_spec(&self, template: Template) -> Result<Spec, String> {
         let has = |placeholder| template.args.iter().any(|arg| arg.contains(placeholder));
         let need = |placeholder, is_needed: bool| match is_needed && !has(placeholder) {
             true => Err(format!("`command` needs `{placeholder}` among its arguments")),
             false => Ok(()),
         };
-        if self.api == Some(Api::Glsl) && !has("{source}") && self.levels.is_none() {
+        if self.api == Some(Api::Glsl) && !has("{source}") && self.own_options().next().is_none() {
             return Ok(Which::Command(template.program, template.args).spec());
         }
         need("{source}", true)?;
         need("{output}", template.api.gives().is_some_and(|form| form != Form::Binary))?;
-        need("{options}", self.levels.is_some() && !has("{options:joined}"))?;
+        let has_arguments = self.own_options().any(|option| switch::as_variable(option).is_none());
+        need("{options}", has_arguments && !has("{options:joined}"))?;
         if template.args.iter().any(|arg| arg.contains("{options}") && arg != "{options}") {
             return Err("`{options}` is a whole argument; within one, write `{options:joined}`".into());
         }
-        let levels = self.levels.clone().filter(|levels| !levels.is_empty()).unwrap_or(vec![Vec::new()]);
-        let declared = command::Declared { template, features: self.features.clone(), levels };
+        if self.limit.as_ref().is_some_and(|limit| !limit.contains(COUNT)) {
+            return Err(format!("`limit` needs `{COUNT}` where the number of passes goes"));
+        }
+        let mut declared = command::Declared::new(template);
+        (declared.features, declared.bisection.limit) = (self.features.clone(), self.limit.clone());
+        declared.switches = self.switches.iter().cloned().map(Switch::OneOf).collect();
+        if !self.passes.is_empty() {
+            declared.levels.push(self.passes.clone());
+            declared.switches.push(Switch::ListOf { words: self.passes.clone(), most: self.passes.len() });
+        }
+        if let Some(levels) = self.levels.clone().filter(|levels| !levels.is_empty()) {
+            declared.levels = levels;
+        }
         Ok(if declared.template.api == Api::Glsl {
             Which::Declared(declared).spec()
         } else {
@@ -212,6 +234,8 @@ mod tests {
         assert!(step("takes = 'spirv'\nicd = 'x.json'").contains("go with `command`"));
         assert!(step("command = ['x', '{source}']\nlevels = [['-O']]").contains("`{options}`"));
         assert!(step("command = ['x', '{source}', '-f{options}']").contains("`{options:joined}`"));
+        assert!(step("command = ['x', '{source}']\npasses = ['-a']").contains("`{options}`"));
+        assert!(step("command = ['x', '{source}', '{options}']\nlimit = '-n'").contains("`{n}`"));
         assert!(complaint("version = 2").contains("`version` is 2"));
     }
 }

@@ -12,6 +12,12 @@ pub mod ocloc;
 pub mod opencl;
 pub mod ptx_sim;
 pub mod ptxas;
+pub mod llvm;
+pub mod mesa;
+pub mod oclgrind;
+pub mod ocloc;
+pub mod opencl;
+pub mod translator;
 pub mod validator;
 pub mod vulkan;
 
@@ -30,6 +36,9 @@ pub static KINDS: &[&Kind] = &[
     &ptxas::KIND,
     &ptx_sim::KIND,
     &cuda::KIND,
+    &mesa::KIND,
+    &llvm::KIND,
+    &translator::KIND,
     &validator::KIND,
     &command::KIND,
     &fault::KIND,

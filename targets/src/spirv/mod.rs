@@ -16,7 +16,7 @@ pub(crate) use fit::slots;
 pub use fit::{Slot, push_constant_bytes};
 pub use interface::{Binding, BindingKind, Interface};
 pub(crate) use interface::{Matrix, MatrixUse};
-pub use tools::{BlockLayout, disassemble, validate};
+pub use tools::{BlockLayout, disassemble, validate, validate_kernel};
 
 const HEADER_WORDS: usize = 5;
 

@@ -72,8 +72,19 @@ fn environment(module: &[u32]) -> c_int {
 /// Does what `spirv-val` does, for the first Vulkan version that takes the module. The error is the
 /// validator's complaint.
 pub fn validate(module: &[u32], layout: BlockLayout) -> Result<(), String> {
+    validate_in(environment(module), module, layout)
+}
+
+/// The same for OpenCL's kind of module, by the rules of SPIR-V alone: those of an OpenCL version would
+/// forbid what its extensions allow.
+pub fn validate_kernel(module: &[u32]) -> Result<(), String> {
+    const UNIVERSAL_1_6: c_int = 24;
+    validate_in(UNIVERSAL_1_6, module, BlockLayout::Standard)
+}
+
+fn validate_in(environment: c_int, module: &[u32], layout: BlockLayout) -> Result<(), String> {
     let binary = Binary { code: module.as_ptr(), words: module.len() };
-    let (context, options) = (spvContextCreate(environment(module)), spvValidatorOptionsCreate());
+    let (context, options) = (spvContextCreate(environment), spvValidatorOptionsCreate());
     let mut diagnostic = ptr::null_mut();
     // SAFETY: `binary` borrows `module`; the library made the other pointers, and each is read before
     // it is destroyed, once. A diagnostic is null or holds a C string.

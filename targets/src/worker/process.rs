@@ -1,6 +1,5 @@
 //! The lab's handle on one worker process: how it is started and ended.
 
-use std::env;
 use std::ffi::OsString;
 use std::io::{self, PipeReader};
 use std::os::fd::OwnedFd;
@@ -10,6 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
+use std::{env, fs};
 
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::sys::signal::{Signal, killpg};
@@ -69,9 +69,8 @@ impl Worker {
         let (socket, theirs) = UnixStream::pair()?;
         let (output, printed) = io::pipe()?;
         fcntl(&output, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
-        // This link holds even after the executable has been replaced on disk.
-        let mut command = Command::new(program.unwrap_or(Path::new("/proc/self/exe")));
-        command.arg0(program.map_or_else(env::current_exe, |program| Ok(program.into()))?).arg(SUBCOMMAND);
+        let mut command = worker_command(program, spec)?;
+        command.arg(SUBCOMMAND);
         // Older Khronos loaders, CUDA's among them, add no slash to the folder's name.
         command.env_remove("OCL_ICD_FILENAMES").envs(FOLDERS.map(|name| (name, scratch.path().join(""))));
         command.envs(SETTINGS).envs(&spec.selectors).envs(&spec.env);
@@ -120,6 +119,19 @@ impl Worker {
         }
         self.status
     }
+}
+
+/// A driver that was installed from Debian needs the C library that came with it, and so does its worker.
+fn worker_command(program: Option<&Path>, spec: &Spec) -> io::Result<Command> {
+    // This link holds even after the executable has been replaced on disk.
+    let this = fs::canonicalize("/proc/self")?.join("exe");
+    let launcher = spec.library.as_ref().and_then(|library| warpsmith_install::launcher(library.as_ref()));
+    let mut command = Command::new(launcher.as_deref().or(program).unwrap_or(&this));
+    match launcher {
+        Some(_) => command.arg(program.unwrap_or(&this)),
+        None => command.arg0(program.map_or_else(env::current_exe, |program| Ok(program.into()))?),
+    };
+    Ok(command)
 }
 
 /// A driver in a conda prefix needs that prefix's C++ runtime, but this executable would already

@@ -12,6 +12,7 @@ use warpsmith_gen::case::options;
 use warpsmith_gen::{Capabilities, Feature, Launch};
 
 use crate::kind::{Kind, Opened, Spec};
+use crate::switch::{Bisection, Switch};
 use crate::target::{Answer, Artifact, Description, Job, Target};
 use crate::{Api, Form, Outcome, Refusal, Stage, command, spirv};
 
@@ -23,6 +24,8 @@ pub struct Declared {
     pub template: Template,
     pub features: Option<BTreeSet<Feature>>,
     pub levels: Vec<Vec<String>>,
+    pub switches: Vec<Switch>,
+    pub bisection: Bisection,
 }
 
 /// A program, and arguments that may hold placeholders.
@@ -40,15 +43,21 @@ pub struct Command {
 }
 
 impl Declared {
+    /// A command with one level and no switches.
+    pub fn new(template: Template) -> Declared {
+        let (features, switches, bisection) = Default::default();
+        Declared { template, features, levels: vec![Vec::new()], switches, bisection }
+    }
+
     pub fn spec(&self) -> Spec {
         Spec::new(&KIND, self).with_command(self.template.words())
     }
 }
 
 fn open(spec: &Spec) -> Opened {
-    let Declared { template, features, levels } = spec.settings()?;
+    let Declared { template, features, levels, switches, bisection } = spec.settings()?;
     let mut command = Command::new(template.found()?);
-    command.description.levels = levels;
+    command.description = Description { levels, switches, bisection, ..command.description };
     if let Some(features) = features {
         command.description.capabilities.features = features;
     }

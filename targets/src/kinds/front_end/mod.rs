@@ -19,6 +19,7 @@ use warpsmith_gen::{Capabilities, Case, Launch};
 
 pub use self::command::{Dialect, arguments};
 pub use self::level::{level_of, options_of};
+pub(super) use self::naga::VERSION as NAGA_VERSION;
 use self::options::Options;
 use super::command::Declared;
 use super::validator;
@@ -125,7 +126,7 @@ struct Identity {
 pub struct FrontEnd {
     compiler: Box<dyn Compiler>,
     capabilities: Capabilities,
-    levels: Vec<Vec<String>>,
+    which: Which,
 }
 
 impl FrontEnd {
@@ -140,7 +141,7 @@ impl FrontEnd {
         if let Which::Declared(Declared { features: Some(features), .. }) = which {
             capabilities.features = features.clone();
         }
-        Ok(FrontEnd { compiler, capabilities, levels: which.levels() })
+        Ok(FrontEnd { compiler, capabilities, which: which.clone() })
     }
 
     /// Compiles, without holding the launch against the module.
@@ -195,8 +196,11 @@ impl Target for FrontEnd {
     fn describe(&self) -> Description {
         let Identity { family, version, file } = self.compiler.identity();
         let id = format!("{family}-{}", short_version(&version).unwrap_or("0".into()));
-        let description = Description::new(id, Api::Glsl, self.capabilities.clone());
-        Description { device: family.into(), version, file, levels: self.levels.clone(), ..description }
+        let mut description = Description::new(id, Api::Glsl, self.capabilities.clone());
+        if let Which::Declared(Declared { switches, bisection, .. }) = self.which.clone() {
+            (description.switches, description.bisection) = (switches, bisection);
+        }
+        Description { device: family.into(), version, file, levels: self.which.levels(), ..description }
     }
 
     fn attempt(&mut self, job: &Job, enter: &mut dyn FnMut(Stage)) -> Result<Answer, Refusal> {

@@ -15,7 +15,7 @@ use crate::target::Answer;
 use crate::{Refusal, spirv};
 
 /// The crate has no call that tells.
-const VERSION: &str = "31.0";
+pub const VERSION: &str = "31.0";
 
 /// How naga words its own limits.
 static ADMISSION: LazyLock<Regex> = LazyLock::new(|| {

@@ -9,8 +9,8 @@ use opencl3::platform::Platform;
 use warpsmith_gen::{Capabilities, Feature};
 
 use super::versions::Versions;
-use crate::Api;
 use crate::target::{Description, short_version, slug};
+use crate::{Api, Form, command};
 
 /// By the start of the platform's name: the family of its CPU devices, and of its others.
 const FAMILIES: [(&str, &str, &str); 4] = [
@@ -39,15 +39,23 @@ pub fn device(platform: &Platform, device: &Device, file: Option<PathBuf>) -> Re
         spirv: None,
         matrix_shapes: Vec::new(),
     };
+    let runs = !(hardware && command::is_shimmed());
     Ok(Description {
-        runs: true,
-        hardware,
+        runs,
+        hardware: hardware && runs,
+        also_takes: (runs && takes_modules(device)).then_some(Form::OpenClSpirv).into_iter().collect(),
+        switches: if hardware { Vec::new() } else { super::switches::of(&family, &version) },
         device: device.name()?.trim().into(),
         version,
         device_uuid: has_uuid.then(|| device.uuid_khr().ok()).flatten().map(hex::encode),
         file,
         ..Description::new(id, Api::OpenCl, capabilities)
     })
+}
+
+/// By `clCreateProgramWithIL`, which a device without an answer to this query lacks.
+fn takes_modules(device: &Device) -> bool {
+    device.il_version().is_ok_and(|versions| versions.contains("SPIR-V"))
 }
 
 fn family(platform: &str, hardware: bool) -> String {

@@ -5,6 +5,7 @@ mod find;
 mod fit;
 mod launch;
 mod program;
+mod switches;
 mod versions;
 mod working_folder;
 
@@ -29,7 +30,7 @@ use self::working_folder::InTemporaryFolder;
 use crate::gap::Gap;
 use crate::kind::{Candidate, INSTALL, Kind, Opened, Package, Recipe, Spec};
 use crate::places::Places;
-use crate::target::{Answer, Description, Job, Target};
+use crate::target::{Answer, Artifact, Description, Job, Target};
 use crate::{Outcome, Refusal, Stage, command};
 
 const POCL: &str = "7.1";
@@ -220,7 +221,10 @@ impl Session {
         log: &mut String,
     ) -> Result<Outcome, Stop> {
         enter(Stage::Build);
-        let program = self.build(device, job, log)?;
+        let program = match &job.input {
+            Some(module) => self.build_module(device, module, log)?,
+            None => self.build(device, job, log)?,
+        };
         let _folder = InTemporaryFolder::enter();
         enter(Stage::Link);
         let launch = &job.case.launch;
@@ -240,6 +244,20 @@ impl Session {
         let kernel = link(&program, fit::entry(launch, &names)?, log)?;
         fit::check(&kernel, device, launch)?;
         launch::run(self, &kernel, job, enter).map(Outcome::Ran)
+    }
+
+    /// The validator cannot tell whether a module imports only what this driver defines, or keeps to this
+    /// device's capabilities. So a refusal is no fault.
+    fn build_module(&self, device: &Device, module: &Artifact, log: &mut String) -> Result<Program, Stop> {
+        let minor = module.words().get(1).map_or(0, |version| version >> 8 & 0xff);
+        if !device.il_version().is_ok_and(|versions| versions.contains(&format!("SPIR-V_1.{minor}"))) {
+            return Err(fit::unsupported(format!("it lacks SPIR-V 1.{minor}")));
+        }
+        let refused = |code| fit::unsupported(format!("it refuses the module with {}", ClError(code)));
+        let program = Program::of_module(&self.context, &module.bytes).map_err(refused)?;
+        let built = program.build(device, "");
+        *log = program.log(device);
+        built.map_err(refused).map(|()| program)
     }
 
     fn build(&self, device: &Device, job: &Job, log: &mut String) -> Result<Program, Stop> {

@@ -9,7 +9,7 @@ use opencl3::error_codes::{CL_INVALID_BUILD_OPTIONS, CL_INVALID_KERNEL_NAME, CL_
 use opencl3::kernel::{Kernel, create_kernel};
 use opencl3::program::{
     CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_KERNEL_NAMES, CL_PROGRAM_NUM_KERNELS,
-    build_program, get_program_build_info, get_program_info, release_program,
+    build_program, create_program_with_il, get_program_build_info, get_program_info, release_program,
 };
 use opencl3::types::{cl_int, cl_program};
 
@@ -29,6 +29,10 @@ impl Program {
             &mut status,
         );
         program.filter(|_| status == 0).map(Program).ok_or(status)
+    }
+
+    pub fn of_module(context: &Context, module: &[u8]) -> Result<Program, cl_int> {
+        create_program_with_il(context.get(), module).map(Program)
     }
 
     pub fn build(&self, device: &Device, options: &str) -> Result<(), cl_int> {

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use warpsmith_gen::{Capabilities, Case};
 
 use crate::kind::{Kind, Spec};
-use crate::spirv::{BlockLayout, Interface, validate};
+use crate::spirv::{BlockLayout, Interface, validate, validate_kernel};
 use crate::target::{Answer, Description, Job, Target};
 use crate::{Api, Form, Outcome, Refusal, Stage};
 
@@ -16,7 +16,7 @@ pub fn spec() -> Spec {
 
 /// Whether it can check artifacts of a form.
 pub fn checks(form: Form) -> bool {
-    form == Form::Spirv
+    form.is_spirv()
 }
 
 struct Validator;
@@ -28,7 +28,12 @@ impl Target for Validator {
 
     fn attempt(&mut self, job: &Job, enter: &mut dyn FnMut(Stage)) -> Result<Answer, Refusal> {
         enter(Stage::Validate);
-        Ok(examine(&job.case, &job.module()))
+        Ok(match job.form() {
+            Form::OpenClSpirv => {
+                validate_kernel(&job.module()).map_or_else(invalid, |()| Answer::new(Outcome::Accepted, ""))
+            }
+            _ => examine(&job.case, &job.module()),
+        })
     }
 }
 
@@ -43,12 +48,13 @@ pub fn examine(case: &Case, module: &[u32]) -> Answer {
     let Some(complaint) = validate(module, layout).err().or(forbidden.clone()) else {
         return Answer::new(Outcome::Accepted, "");
     };
+    Answer { undefined: forbidden.into_iter().collect(), ..invalid(complaint) }
+}
+
+fn invalid(complaint: String) -> Answer {
     if complaint.starts_with("Invalid capability operand") {
         return Answer::unsupported(format!("the module is newer than the validator: {complaint}"));
     }
     let log = format!("error: {complaint}\n");
-    Answer {
-        undefined: forbidden.into_iter().collect(),
-        ..Answer::new(Outcome::InvalidSpirv { complaint }, log)
-    }
+    Answer::new(Outcome::InvalidSpirv { complaint }, log)
 }

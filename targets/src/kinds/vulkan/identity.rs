@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use ash::vk::{self, DriverId};
 
 use super::physical::{Physical, Properties};
+use crate::switch::{Bisection, Switch};
 use crate::target::{Description, short_version};
 use crate::{Api, command};
 
@@ -15,7 +16,14 @@ pub(super) fn describe(physical: &Physical, library: Option<PathBuf>) -> Descrip
     let version = version(properties);
     let runs = !is_stand_in(physical);
     let id = format!("{}-{}", family(properties), short_version(&version).unwrap_or("0".into()));
+    let is_lavapipe = properties.v12.driver_id == DriverId::MESA_LLVMPIPE;
+    let toggles = is_lavapipe.then(|| "GALLIVM_PERF=nopt".into()).into_iter().collect();
     Description {
+        switches: is_lavapipe
+            .then(|| Switch::variable("LP_NATIVE_VECTOR_WIDTH", &["128"]))
+            .into_iter()
+            .collect(),
+        bisection: Bisection { toggles, ..Bisection::default() },
         runs,
         hardware: runs && !physical.is_cpu(),
         device: text(properties.core.device_name_as_c_str().ok()),
@@ -36,10 +44,10 @@ pub(super) fn library(manifest: &Path) -> Option<PathBuf> {
     }
 }
 
-/// Told which GPU to pretend to be, RADV compiles for it and has nothing to run on.
+/// Behind a shim, or told which GPU to pretend to be, a driver compiles and has nothing to run on.
 fn is_stand_in(physical: &Physical) -> bool {
-    physical.properties.v12.driver_id == DriverId::MESA_RADV
-        && std::env::var_os("RADV_FORCE_FAMILY").is_some()
+    let is_radv = physical.properties.v12.driver_id == DriverId::MESA_RADV;
+    is_radv && std::env::var_os("RADV_FORCE_FAMILY").is_some() || !physical.is_cpu() && command::is_shimmed()
 }
 
 fn family(properties: &Properties) -> String {

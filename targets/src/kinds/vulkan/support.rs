@@ -41,6 +41,11 @@ pub(super) fn check(device: &Physical, module: &Interface, job: &Job) -> Result<
     if needs_full_subgroups(module, &job.case.launch) {
         subgroups(device, module)?;
     }
+    // A switch may have changed the size since the case was made.
+    let wanted = job.case.launch.requires.subgroup_size.filter(|_| job.run);
+    wanted.map_or(Ok(()), |size| {
+        need(device.subgroup_size() == Some(size), || format!("subgroups of {size}"))
+    })?;
     if job.run { launch(&device.properties.core.limits, module, job) } else { Ok(()) }
 }
 
