@@ -29,13 +29,40 @@ static cl_device_id find_device(const char *name) {
     return devices[choose(candidates, count, name)];
 }
 
-static cl_program build(cl_context context, cl_device_id device) {
+#ifdef INPUT_IS_IL
+/* From OpenCL 2.1, which is newer than what the headers were asked for. */
+cl_program clCreateProgramWithIL(cl_context, const void *, size_t, cl_int *);
+#endif
+
+static cl_program create_program(cl_context context, cl_device_id device, cl_int *error) {
+#ifdef INPUT_FILE
+    FILE *file = fopen(INPUT_FILE, "rb");
+    if (!file || fseek(file, 0, SEEK_END)) finish(CANNOT_TRY, "unsupported", "cannot read " INPUT_FILE);
+    size_t size = (size_t)ftell(file);
+    char *bytes = allocate(size);
+    const char *text = bytes;
+    rewind(file);
+    size = fread(bytes, 1, size, file);
+#else
     const char *text = (const char *)source;
-    size_t size = sizeof source - 1, log_size = 0;
+    size_t size = sizeof source - 1;
+#endif
+    (void)device;
+#if defined INPUT_IS_IL
+    return clCreateProgramWithIL(context, text, size, error);
+#elif defined INPUT_IS_BINARY
+    return clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&text, NULL, error);
+#else
+    return clCreateProgramWithSource(context, 1, &text, &size, error);
+#endif
+}
+
+static cl_program build(cl_context context, cl_device_id device) {
+    size_t log_size = 0;
     cl_int error;
-    cl_program program = clCreateProgramWithSource(context, 1, &text, &size, &error);
+    cl_program program = create_program(context, device, &error);
     char *log;
-    require(error, "clCreateProgramWithSource", CANNOT_TRY);
+    require(error, "clCreateProgram", CANNOT_TRY);
     printf("options: %s\nstage: build\n", test.options);
     error = clBuildProgram(program, 1, &device, test.options, NULL, NULL);
     clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &log_size);

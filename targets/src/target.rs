@@ -38,6 +38,7 @@ pub struct Description {
     pub levels: Vec<Vec<String>>,
     /// What else may be added to a step's options at random.
     pub switches: Vec<Switch>,
+    pub bisection: Bisection,
     pub generation: Option<Generation>,
 }
 
@@ -48,7 +49,6 @@ pub struct Generation {
     pub release: (u32, u32),
     /// Such as 90 for `sm_90`.
     pub architecture: u32,
-    pub bisection: Bisection,
 }
 
 impl Description {

@@ -8,8 +8,8 @@ mod module;
 use itertools::Itertools;
 use warpsmith_gen::case::Origin;
 use warpsmith_gen::{Case, Feature};
-use warpsmith_oracle::TargetInfo;
 use warpsmith_oracle::target::nvidia::Grid;
+use warpsmith_oracle::{Form, TargetInfo};
 
 pub use data::arg_name;
 pub use module::Module;
@@ -29,6 +29,8 @@ pub enum Goal {
 
 pub enum Api<'a> {
     OpenCl,
+    /// Builds the file that an earlier step made: source, a module, or code for NVIDIA's driver.
+    OpenClFromFile(Form),
     Vulkan(Module<'a>),
     /// Runs `shader.spv`, which any front end may have made of the same source as this module.
     VulkanFromFile(Module<'a>),
@@ -76,6 +78,11 @@ impl Host<'_> {
             Api::OpenCl => {
                 (self.opencl_declarations(), self.opencl_case(), include_str!("../../host/opencl.c").into())
             }
+            Api::OpenClFromFile(form) => (
+                include_str!("../../host/opencl_headers.h"),
+                self.opencl_file(*form),
+                include_str!("../../host/opencl.c").into(),
+            ),
             Api::Vulkan(module) | Api::VulkanFromFile(module) => (
                 include_str!("../../host/vulkan_types.h"),
                 self.vulkan_case(module),
@@ -113,6 +120,17 @@ impl Host<'_> {
         if names.is_empty() || self.bundle { String::new() } else { format!("#define EXTENSIONS {names}\n") }
     }
 
+    fn opencl_file(&self, form: Form) -> String {
+        let args = if self.goal == Goal::Run { &self.case.launch.args[..] } else { &[] };
+        let kind = match form {
+            Form::OpenClSpirv => "IL",
+            _ if form.is_source() => "SOURCE",
+            _ => "BINARY",
+        };
+        let file = c_string(form.file_name());
+        format!("#define INPUT_FILE {file}\n#define INPUT_IS_{kind}\n\n{}", data::arguments(args, &[]))
+    }
+
     fn vulkan_case(&self, module: &Module) -> String {
         let args = if self.goal == Goal::Run { &self.case.launch.args[..] } else { &[] };
         let code = match self.api {
@@ -131,8 +149,9 @@ impl Host<'_> {
             Goal::Refuse => "MUST_REFUSE",
         };
         let mut fields = vec![format!(".goal = {goal}")];
-        if let Api::OpenCl = self.api {
-            fields.push(format!(".options = {}", c_string(&launch.options)));
+        if let Api::OpenCl | Api::OpenClFromFile(_) = self.api {
+            let is_compiled = matches!(self.api, Api::OpenClFromFile(form) if !form.is_source());
+            fields.push(format!(".options = {}", c_string(if is_compiled { "" } else { &launch.options })));
             fields.extend(launch.entry.iter().map(|entry| format!(".entry = {}", c_string(entry))));
         }
         if self.goal == Goal::Run {

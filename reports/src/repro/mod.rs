@@ -9,6 +9,7 @@ pub(crate) mod record;
 mod report;
 mod script;
 mod scrub;
+mod steps;
 pub(crate) mod subject;
 #[cfg(test)]
 mod tests;
@@ -43,6 +44,7 @@ fn files(finding: &Finding) -> Files {
     let runs = subject.goal() == Goal::Run;
     let runnable = match subject.kind() {
         _ if cuda::applies(&subject) => cuda::files(&subject),
+        _ if steps::is_needed(&subject) => steps::files(&subject),
         Culprit::OpenClDriver => {
             vec![("repro.c", program::c(&subject)), ("piglit.cl", piglit::test(&subject))]
         }

@@ -1,7 +1,8 @@
 //! `repro.c`, which shows a driver's fault; and `run.c`, which runs what a front end made.
 
 use warpsmith_gen::case::Origin;
-use warpsmith_oracle::{Form, Outcome, TargetInfo, Verdict};
+use warpsmith_oracle::target::as_variable;
+use warpsmith_oracle::{Form, Outcome, Step, TargetInfo, Verdict};
 
 use super::subject::{Culprit, Subject};
 use crate::host::{Api, Goal, Host, Module};
@@ -15,12 +16,18 @@ const UNDEFINED: &[&str] =
 /// There is none for a shader of which no module was made.
 pub fn c(subject: &Subject) -> Option<Vec<u8>> {
     let (finding, case) = (subject.finding, &*subject.case);
-    let driver = subject.info(finding.route().last());
     let api = match (Form::source_in(case.language), subject.kind()) {
         (Form::OpenCl, _) => Api::OpenCl,
         (_, Culprit::FrontEnd) => Api::VulkanFromFile(Module::of(&finding.failure, &case.launch)?),
         _ => Api::Vulkan(Module::of(&finding.failure, &case.launch)?),
     };
+    Some(with_api(subject, api))
+}
+
+pub fn with_api(subject: &Subject, api: Api) -> Vec<u8> {
+    let (finding, case) = (subject.finding, &*subject.case);
+    let driver = subject.info(finding.route().last());
+    let reads_file = matches!(api, Api::VulkanFromFile(_) | Api::OpenClFromFile(_));
     let complaints = match (&finding.failure.outcome, finding.verdict()) {
         (_, Verdict::Undefined) => UNDEFINED,
         (Outcome::Crashed { .. }, _) if finding.failure.log.contains(FATAL[0]) => FATAL,
@@ -28,7 +35,7 @@ pub fn c(subject: &Subject) -> Option<Vec<u8>> {
     };
     let ran_on_gpu = subject.goal() == Goal::Run && driver.is_some_and(|driver| driver.hardware);
     let host = Host {
-        heading: heading(subject, driver),
+        heading: heading(subject, driver, reads_file),
         case,
         api,
         goal: subject.goal(),
@@ -39,14 +46,14 @@ pub fn c(subject: &Subject) -> Option<Vec<u8>> {
         complaints,
         seconds: subject.seconds(),
     };
-    Some(host.render().into_bytes())
+    host.render().into_bytes()
 }
 
-fn heading(subject: &Subject, driver: Option<&TargetInfo>) -> Vec<String> {
+fn heading(subject: &Subject, driver: Option<&TargetInfo>, reads_file: bool) -> Vec<String> {
     let mut lines = vec![subject.finding.title(), String::new()];
-    if subject.kind() == Culprit::FrontEnd {
+    if reads_file {
         lines.push(
-            "repro.sh builds this, to run shader.spv in the current folder and check its results.".into(),
+            "repro.sh builds this, to run the code in the current folder and check its results.".into(),
         );
         return lines;
     }
@@ -72,7 +79,12 @@ pub fn commands(subject: &Subject) -> [String; 2] {
     // A library that is given by its path is one that the loader may not find by itself.
     let unlisted =
         driver.filter(|driver| driver.setup.library.as_ref().is_some_and(|file| is_unlisted(file)));
-    let settings = unlisted.and_then(selection).into_iter().chain(driver.into_iter().flat_map(environment));
+    let step = subject.finding.route().steps().pop();
+    let variables = driver.zip(step.as_ref()).into_iter().flat_map(|(driver, step)| settings(driver, step));
+    // Debian's newer drivers need the C library that was unpacked with them.
+    let root = driver.and_then(|driver| driver.setup.library.as_ref()?.split_once("/debian/usr/"));
+    let launcher = root.map(|(root, _)| shell_word(&format!("{root}/debian/run")));
+    let settings = unlisted.and_then(selection).into_iter().chain(variables).chain(launcher);
     [
         format!("cc repro.c -l{library} -o repro"),
         settings.map(|setting| setting + " ").collect::<String>() + "./repro",
@@ -88,6 +100,14 @@ pub fn environment(target: &TargetInfo) -> impl Iterator<Item = String> {
     let is_name = |name: &String| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let variables = target.setup.environment.iter().filter(move |(name, _)| is_name(name));
     variables.map(|(name, value)| format!("{name}={}", shell_word(value)))
+}
+
+/// The same, and then those that a step of it sets.
+pub fn settings(target: &TargetInfo, step: &Step) -> impl Iterator<Item = String> {
+    let own = step.options.iter().filter_map(|option| as_variable(option));
+    let mut target = target.clone();
+    target.setup.environment.extend(own.map(|(name, value)| (name.into(), value.into())));
+    environment(&target).collect::<Vec<_>>().into_iter()
 }
 
 /// The assignment that makes the loader see this driver alone.

@@ -7,11 +7,15 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::{Captures, Regex};
 use warpsmith_gen::case::options;
-use warpsmith_oracle::target::spirv;
+use warpsmith_oracle::target::{drivers_folder, spirv};
 use warpsmith_oracle::{Attempt, Finding, Outcome, TargetInfo};
 
 /// What stands for the folder of a file that the reader must supply.
 pub const SOME_FOLDER: &str = "/path/to/";
+
+/// What stands for the folder of `drivers install`, in the paths of compilers that need what lies beside them.
+pub const DRIVERS: &str = "/path/to/drivers/";
+const WHOLE_PREFIXES: [&str; 4] = ["mesa", "llvm", "intel-gpu", "translators"];
 
 /// Top-level folders that are the same on every installation.
 const SYSTEM: [&str; 6] = ["usr", "lib", "lib64", "bin", "etc", "dev"];
@@ -87,8 +91,15 @@ fn scrub_target(target: &mut TargetInfo) {
     let setup = &mut target.setup;
     let texts = setup.library.iter_mut().chain(setup.environment.values_mut()).chain(&mut setup.command);
     for text in texts.chain([&mut target.device]) {
-        *text = without_folders(text, SOME_FOLDER);
+        *text = without_folders(&among_drivers(text), SOME_FOLDER);
     }
+}
+
+fn among_drivers(text: &str) -> String {
+    let Some(folder) = drivers_folder() else { return text.into() };
+    WHOLE_PREFIXES.iter().fold(text.into(), |text: String, name| {
+        text.replace(&*folder.join(name).to_string_lossy(), &format!("{DRIVERS}{name}"))
+    })
 }
 
 /// Only what starts in a folder that exists is a path: `a /b/ c` in a quoted kernel is not.

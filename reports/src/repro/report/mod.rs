@@ -14,7 +14,7 @@ use warpsmith_oracle::target::spirv;
 use warpsmith_oracle::{Attempt, Outcome, Stage, Verdict};
 
 use super::subject::{Culprit, Subject, source_name};
-use super::{cuda, program, script};
+use super::{cuda, program, script, steps};
 use crate::host::Goal;
 use crate::text::{self, code_block, code_span, excerpt, printable};
 
@@ -59,8 +59,7 @@ pub fn markdown(subject: &Subject, files: &[&str]) -> String {
 }
 
 fn extent(assessment: &Assessment) -> String {
-    let pass =
-        assessment.pass.iter().map(|pass| format!("The first pass or option that brings it is {pass}."));
+    let pass = assessment.pass.iter().map(|pass| format!("Bisected: {pass}."));
     let items = assessment
         .extent
         .iter()
@@ -159,6 +158,8 @@ fn reproducing(subject: &Subject, files: &[&str]) -> Vec<String> {
     let mut blocks = Vec::new();
     if files.contains(&cuda::NAME) {
         blocks.extend(cuda::reproducing(subject));
+    } else if steps::is_needed(subject) {
+        blocks.extend(steps::instructions(subject));
     } else if files.contains(&"repro.sh") {
         let commands = script::commands(subject);
         blocks.push(shell(&commands[..1]));
