@@ -2,6 +2,7 @@
 //! a finding.
 
 mod attempt;
+pub mod bisect;
 mod brackets;
 pub mod case_file;
 pub mod check;

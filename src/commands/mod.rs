@@ -1,5 +1,6 @@
 //! One file per command, each with its `Args` and a `run`.
 
+mod bisect;
 mod bundle;
 mod campaign;
 mod check;
@@ -36,6 +37,8 @@ pub enum Command {
     Reduce(reduce::Args),
     /// Retests repro folders on today's drivers
     Replay(replay::Args),
+    /// Names the first pass or option that brings a finding's fault
+    Bisect(bisect::Args),
     /// Turns a `cargo fuzz` artifact into a repro folder
     Import(import::Args),
     /// Prints one portable C99 file that tries a kernel on a customer's machine
@@ -72,6 +75,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<Status> {
         match self {
+            Command::Bisect(args) => bisect::run(args),
             Command::Bundle(args) => bundle::run(args),
             Command::Mutate(args) => mutate::run(args),
             Command::Import(args) => import::run(args),

@@ -1,5 +1,7 @@
 //! The tests that need real drivers or the binary. They share one executable, since each costs a link.
 
+mod back_ends;
+mod bisect;
 mod browser;
 mod campaign;
 mod campaign_losses;

@@ -148,7 +148,10 @@ impl Runner<'_> {
         let mut new_faults = 0;
         for result in results {
             match result {
-                Triaged::Found(finding) => {
+                Triaged::Found(mut finding) => {
+                    if known.iter().all(|fault| fault.signature != finding.signature) {
+                        warpsmith_oracle::bisect::annotate_briefly(self.lab, &mut finding)?;
+                    }
                     new_faults += u32::from(known.iter().all(|fault| fault.signature != finding.signature));
                     self.post_finding(local.key.clone(), stored.config.profile, finding, done)?;
                 }

@@ -4,7 +4,7 @@ use itertools::{Itertools, iproduct};
 use sha2::{Digest, Sha256};
 use warpsmith_gen::{Capabilities, Language, Scalar};
 use warpsmith_targets::kinds::nvidia;
-use warpsmith_targets::switch::Switch;
+use warpsmith_targets::switch::{Bisection, Switch};
 use warpsmith_targets::target::Description;
 
 use super::Lab;
@@ -44,6 +44,10 @@ impl Lab {
     /// The switches that [`Lab::vary`] draws from.
     pub fn switches(&self, target: &TargetId) -> &[Switch] {
         self.description(target).map_or(&[], |described| &described.switches)
+    }
+
+    pub(crate) fn bisection(&self, target: &TargetId) -> Bisection {
+        self.description(target).map(|described| described.bisection.clone()).unwrap_or_default()
     }
 
     /// The route with each target's switches set at random. The same seed gives the same route.

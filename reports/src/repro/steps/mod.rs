@@ -42,9 +42,8 @@ pub fn is_needed(subject: &Subject) -> bool {
     let has_placeholders = setup.command.iter().any(|word| word.contains("{source}"));
     let is_short = matches!(Route::new(steps.clone()), Route::OpenCl(_) | Route::Glsl { .. });
     let is_declared_front_end = info.api == Api::Glsl && has_placeholders;
-    let has_own_script = steps[0].api.takes() == Form::Cuda && !has_placeholders;
     let is_plain_driver = host_shows_it(subject) && !is_installed;
-    !has_own_script && !is_plain_driver && (is_installed || is_declared_front_end || !is_short)
+    !is_plain_driver && (is_installed || is_declared_front_end || !is_short)
 }
 
 /// Whether the culprit is a driver, and `repro.c` holds all that it is given.
