@@ -41,6 +41,18 @@ pub enum Feature {
     /// The parts of GLSL 4.50 that a partial front end may leave out: `precise`, specialization
     /// constants, atomics, extended arithmetic and the comma operator.
     CompleteGlsl,
+    /// Two-dimensional images that a kernel reads or writes texel by texel.
+    Images,
+    /// OpenCL: `printf`, with the full profile's room for its text.
+    Printf,
+    /// OpenCL: a launch whose global ids start above zero.
+    GlobalOffset,
+    /// OpenCL: a global size that the local size does not divide.
+    PartialGroups,
+    /// `GL_EXT_buffer_reference`.
+    BufferAddresses,
+    /// The execution modes `SignedZeroInfNanPreserve` and `RoundingModeRTE`, for 32-bit floats.
+    FloatControls,
 }
 
 impl Feature {

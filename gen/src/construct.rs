@@ -6,6 +6,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Feature;
+
 macro_rules! parts {
     ($($part:ident = $name:literal,)*) => {
         /// A part of a language other than an operation or a scalar type.
@@ -72,6 +74,47 @@ parts! {
     CoopmatElementWise = "coopmat:element-wise",
     CoopmatScaling = "coopmat:scaling",
     CoopmatLength = "coopmat:length",
+    ByValue = "arg:by-value",
+    PushConstant = "arg:push-constant",
+    UniformBlock = "arg:uniform-block",
+    BufferReference = "arg:buffer-reference",
+    Image = "arg:image",
+    ImageParameter = "arg:image-parameter",
+    RowMajor = "layout:row-major",
+    PackedStruct = "layout:packed",
+    AlignedStruct = "layout:aligned",
+    KernelCall = "stmt:kernel-call",
+    AtomicResult = "stmt:atomic-result",
+    Exchange = "stmt:atomic-exchange",
+    CompareExchange = "stmt:atomic-compare-exchange",
+    AsyncCopy = "stmt:async-copy",
+    StridedCopy = "stmt:strided-copy",
+    Print = "stmt:printf",
+    DivergentExit = "stmt:divergent-exit",
+    RegisterPressure = "stmt:register-pressure",
+    GlobalOffset = "launch:global-offset",
+    PartialGroup = "launch:partial-group",
+    SpecializedGroupSize = "launch:specialized-group-size",
+    LargeGroup = "launch:large-group",
+    FloatControls = "launch:float-controls",
+}
+
+/// A group is large if Vulkan does not promise it (Vulkan, "Required Limits").
+pub(crate) const USUAL_GROUP: u32 = 128;
+
+impl Part {
+    /// What a target must have for it, beyond the language.
+    pub const fn feature(self) -> Option<Feature> {
+        Some(match self {
+            Part::Image | Part::ImageParameter => Feature::Images,
+            Part::BufferReference => Feature::BufferAddresses,
+            Part::Print => Feature::Printf,
+            Part::GlobalOffset => Feature::GlobalOffset,
+            Part::PartialGroup => Feature::PartialGroups,
+            Part::FloatControls => Feature::FloatControls,
+            _ => return None,
+        })
+    }
 }
 
 /// Something that a program can exercise. It is stored, shown and ordered as `kind:name`:

@@ -39,6 +39,8 @@ pub struct Facts {
     pub packing: Option<Packing>,
     /// Whether the lab has a target that finds all of a kernel's undefined behaviour.
     pub audited: bool,
+    /// The most work-items in a group that every compiler takes, whatever the device.
+    pub max_group_size: u32,
     /// What a partial front end lacks, where there are such.
     pub complete: Option<Feature>,
     pub(crate) typical: fn() -> Capabilities,

@@ -3,18 +3,21 @@
 use std::collections::BTreeSet;
 
 use crate::case::{Arg, Buffer, Expected, Mismatch, Origin};
-use crate::construct::Part;
+use crate::construct::{Part, USUAL_GROUP};
 use crate::emit::buffers::{self, Buffers};
 use crate::emit::emit;
 use crate::eval::{Evaluation, Undefined};
+use crate::ir::{Attribute, Passing, each_expr, each_mention, each_stmt};
 use crate::ir::{
     Cooperative, Expr, Packing, Program, Role, Sizes, Standard, Stmt, Storage, SubgroupOp, Type, VariableId,
 };
-use crate::ir::{each_expr, each_stmt};
 use crate::{Case, Construct, Feature, Launch, MatrixShape, Requirements};
 
 /// More rounds than a pack of ordinary bodies takes.
 const LONG_LOOP: usize = 30_000;
+
+/// More values carried round a loop than a CPU has registers for.
+const MANY_VALUES: usize = 24;
 
 pub struct Lowered {
     pub case: Case,
@@ -26,23 +29,33 @@ pub struct Lowered {
     pub exercised: BTreeSet<Construct>,
     buffers: Buffers,
     items: usize,
+    /// Where each printed line starts in the text, and the output that stands for it.
+    lines: Vec<(usize, VariableId)>,
 }
 
 impl Lowered {
     /// The variable that a wrong value belongs to, a work-item that shares its copy, and which scalar of it.
     pub fn output_of(&self, mismatch: &Mismatch) -> Option<(VariableId, usize, usize)> {
-        self.buffers.output_of(self.items, mismatch)
+        self.buffers.output_of(self.items, &self.lines, mismatch)
     }
 }
 
 impl Buffers {
-    fn output_of(&self, items: usize, mismatch: &Mismatch) -> Option<(VariableId, usize, usize)> {
-        let buffer = self.list.get(mismatch.arg)?;
+    fn output_of(
+        &self,
+        items: usize,
+        lines: &[(usize, VariableId)],
+        mismatch: &Mismatch,
+    ) -> Option<(VariableId, usize, usize)> {
+        let Some(buffer) = self.list.get(mismatch.arg) else {
+            let line = lines.iter().rfind(|(start, _)| *start <= mismatch.index).map(|(_, output)| *output);
+            return Some((line.or(self.attributes.passed_as(Passing::Printed).next())?, 0, 0));
+        };
         let offset = buffer.ty.field(mismatch.index).offset;
         let member = buffer.members.iter().rfind(|member| member.offset <= offset)?;
         let (copy, within) =
             ((offset - member.offset) / member.copy.size, (offset - member.offset) % member.copy.size);
-        let scalar = member.copy.fields.partition_point(|field| field.offset < within);
+        let scalar = member.copy.fields.iter().filter(|field| field.offset < within).count();
         Some((member.variable, copy * (items / member.copies), scalar))
     }
 }
@@ -51,7 +64,11 @@ impl Program {
     /// Does what [`Lowered::output_of`] does, without the cost of evaluating the program.
     pub fn output_finder(&self) -> impl Fn(&Mismatch) -> Option<(VariableId, usize, usize)> + use<> {
         let (buffers, items) = (Buffers::of(self), self.grid.items());
-        move |mismatch| buffers.output_of(items, mismatch)
+        // Only a run shows which call printed what.
+        let prints = buffers.attributes.passed_as(Passing::Printed).next().is_some();
+        let lines =
+            prints.then(|| self.try_lower().ok()).flatten().map(|lowered| lowered.lines).unwrap_or_default();
+        move |mismatch| buffers.output_of(items, &lines, mismatch)
     }
 
     /// Lowers a program that is known to be defined, as every generated one is.
@@ -66,13 +83,22 @@ impl Program {
         }
         let buffers = Buffers::of(self);
         let mut counts = [0; 2];
-        let args =
+        let mut args: Vec<_> =
             buffers.list.iter().map(|buffer| self.fill(buffer, &mut evaluation, &mut counts)).collect();
 
+        let (mut text, mut lines) = (String::new(), Vec::new());
+        for (output, line) in &evaluation.printed {
+            lines.push((text.len(), *output));
+            text += line;
+        }
+        if buffers.attributes.passed_as(Passing::Printed).next().is_some() {
+            args.push(Arg::printed(&text));
+            counts = counts.map(|count| count + text.len() as u64 + 1);
+        }
         let mut launch = Launch { args, requires: self.requirements(&buffers), ..Launch::default() };
         let source = emit(self, &buffers, &mut launch);
         let mut exercised = self.constructs_where(|site| evaluation.executed.contains(&site));
-        exercised.extend((evaluation.rounds > LONG_LOOP).then(|| Part::LongLoop.into()));
+        exercised.extend(self.stresses(&evaluation, &buffers).into_iter().map(Construct::from));
         Ok(Lowered {
             case: Case { language: self.language, source: source.into(), launch, origin: Origin::Generated },
             bodies: self.bodies.len() as u32,
@@ -81,14 +107,41 @@ impl Program {
             exercised,
             items: self.grid.items(),
             buffers,
+            lines,
         })
+    }
+
+    /// The constructs that are a matter of degree, or of what happens when the program runs.
+    fn stresses(&self, evaluation: &Evaluation, buffers: &Buffers) -> Vec<Part> {
+        let has_controls =
+            self.assumes.contains(&Feature::FloatControls) && buffers.scalars.contains(&crate::Scalar::F32);
+        let mut parts = Vec::new();
+        parts.extend((evaluation.rounds > LONG_LOOP).then_some(Part::LongLoop));
+        parts.extend((self.grid.group_size() > USUAL_GROUP as usize).then_some(Part::LargeGroup));
+        parts.extend(has_controls.then_some(Part::FloatControls));
+        for block in self.blocks() {
+            for (at, stmt) in block.iter().enumerate() {
+                let Stmt::Loop(looped) = stmt else { continue };
+                let (mut assigned, mut outliving) = (BTreeSet::new(), BTreeSet::new());
+                each_stmt(&looped.body, &mut |stmt| {
+                    let variable = stmt.place().and_then(|place| place.variable());
+                    assigned.extend(variable.filter(|&variable| self[variable].storage == Storage::Private));
+                });
+                each_mention(&block[at + 1..], &mut |variable| outliving.extend(assigned.take(&variable)));
+                let diverged = evaluation.diverged.contains(&looped.counter);
+                parts.extend((diverged && !outliving.is_empty()).then_some(Part::DivergentExit));
+                parts.extend((outliving.len() >= MANY_VALUES).then_some(Part::RegisterPressure));
+            }
+        }
+        parts
     }
 
     /// The oldest OpenCL C in which the program is valid and means the same.
     pub fn least_standard(&self) -> Standard {
         let constructs = self.constructs();
-        let is_recent =
-            [Part::GenericMemory, Part::Subgroup].into_iter().any(|name| constructs.contains(&name.into()));
+        let is_recent = [Part::GenericMemory, Part::Subgroup, Part::PartialGroup]
+            .into_iter()
+            .any(|name| constructs.contains(&name.into()));
         let mut needs_it = is_recent || self.options.fast_relaxed_math;
         for block in self.blocks() {
             each_expr(block, &mut |expr| {
@@ -109,8 +162,9 @@ impl Program {
                 continue;
             }
             for (field, cell) in member.fields().zip(evaluation.contents(member.variable)) {
-                expect.resize(buffer.index_of(field.offset), Expected::Any);
-                expect.push(cell.expected(field.scalar, &mode));
+                let index = buffer.index_of(field.offset);
+                expect.resize(expect.len().max(index + 1), Expected::Any);
+                expect[index] = cell.expected(field.scalar, &mode);
                 counts[0] += 1;
                 counts[1] += u64::from(cell.is_tight(field.scalar, &mode));
             }
@@ -119,7 +173,13 @@ impl Program {
             (true, [_, _, ..]) => None,
             _ => Some(buffer.name.clone()),
         };
-        Arg::Buffer(Buffer { name, ty: buffer.ty.clone(), bytes, expect })
+        let contents = Buffer { name, ty: buffer.ty.clone(), bytes, expect };
+        match (buffer.passing, buffer.image(self)) {
+            (_, Some((_, width))) => Arg::Image { width, buffer: contents },
+            (Some(Passing::ByValue), _) => Arg::Value { ty: contents.ty, bytes: contents.bytes },
+            (Some(Passing::Reference), _) => Arg::Address(contents),
+            _ => Arg::Buffer(contents),
+        }
     }
 
     fn requirements(&self, buffers: &Buffers) -> Requirements {
@@ -151,10 +211,18 @@ impl Program {
                     matches!(stmt, Stmt::Atomic { per_subgroup: true, .. })
                         .then_some(Feature::SubgroupArithmetic),
                 );
-                complete |= matches!(stmt, Stmt::Atomic { .. } | Stmt::Barrier { global: true });
+                complete |= matches!(
+                    stmt,
+                    Stmt::Attribute(_)
+                        | Stmt::Fetch { .. }
+                        | Stmt::Contend { .. }
+                        | Stmt::Atomic { .. }
+                        | Stmt::Barrier { global: true }
+                );
             });
         }
         features.extend(self.language.facts().complete.filter(|_| complete));
+        features.extend(self.each_attribute().map(Attribute::part).filter_map(Part::feature));
         self.each_type(&mut |ty| {
             if let Type::Cooperative(matrix) = ty.innermost() {
                 features.insert(Feature::CooperativeMatrix);

@@ -200,7 +200,7 @@ static void check_results(void) {
     unsigned long right = 0, wrong = 0;
     char detail[80];
     for (const struct arg *arg = args; test.bundle && arg->name; arg++)
-        if (arg->kind == BUFFER) print_output(arg);
+        if (arg->kind != BY_VALUE && arg->kind != LOCAL_MEMORY) print_output(arg);
     for (const struct check *check = checks; check->count; check++) {
         for (size_t i = 0; i < check->count; i++) {
             uint64_t actual = load(check->type, (char *)args[check->arg].data + check->offset, i);

@@ -100,6 +100,7 @@ static cl_kernel create_kernel(cl_program program) {
 
 static void run(cl_context context, cl_device_id device, cl_kernel kernel) {
     cl_mem buffers[sizeof args / sizeof *args];
+    int has_offset = test.offset[0] || test.offset[1] || test.offset[2];
     cl_int error;
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, &error);
     require(error, "clCreateCommandQueue", CANNOT_TRY);
@@ -109,16 +110,32 @@ static void run(cl_context context, cl_device_id device, cl_kernel kernel) {
                                         args[i].data, &error);
             require(error, "clCreateBuffer", CANNOT_TRY);
             REQUIRE(clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]));
+#ifdef IMAGES
+        } else if (args[i].kind == IMAGE) {
+            buffers[i] = create_image(context, &args[i]);
+            REQUIRE(clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]));
+#endif
+#ifdef PRINTS
+        } else if (args[i].kind == PRINTED) {
+            capture_stdout();
+#endif
         } else {
             REQUIRE(clSetKernelArg(kernel, i, args[i].size, args[i].data));
         }
     }
-    REQUIRE(clEnqueueNDRangeKernel(queue, kernel, test.dimensions, NULL, test.global,
+    REQUIRE(clEnqueueNDRangeKernel(queue, kernel, test.dimensions, has_offset ? test.offset : NULL, test.global,
                                    test.local[0] ? test.local : NULL, 0, NULL, NULL));
     REQUIRE(clFinish(queue));
-    for (cl_uint i = 0; args[i].name; i++)
+    for (cl_uint i = 0; args[i].name; i++) {
         if (args[i].kind == BUFFER)
             REQUIRE(clEnqueueReadBuffer(queue, buffers[i], CL_TRUE, 0, args[i].size, args[i].data, 0, NULL, NULL));
+#ifdef IMAGES
+        if (args[i].kind == IMAGE) read_image(queue, buffers[i], &args[i]);
+#endif
+#ifdef PRINTS
+        if (args[i].kind == PRINTED) read_printed(&args[i]);
+#endif
+    }
 }
 
 #ifdef EXTENSIONS

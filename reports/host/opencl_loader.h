@@ -19,6 +19,17 @@ enum {
     CL_DEVICE_TYPE = 0x1000, CL_DEVICE_NAME = 0x102b, CL_DRIVER_VERSION = 0x102d, CL_DEVICE_EXTENSIONS = 0x1030,
     CL_PROGRAM_BINARY_SIZES = 0x1165, CL_PROGRAM_BUILD_LOG = 0x1183
 };
+enum {
+    CL_R = 0x10b0, CL_RGBA = 0x10b5, CL_SIGNED_INT8 = 0x10d7, CL_SIGNED_INT16, CL_SIGNED_INT32, CL_UNSIGNED_INT8,
+    CL_UNSIGNED_INT16, CL_UNSIGNED_INT32, CL_FLOAT = 0x10de, CL_MEM_OBJECT_IMAGE2D = 0x10f1
+};
+typedef struct { cl_uint image_channel_order, image_channel_data_type; } cl_image_format;
+typedef struct {
+    cl_uint image_type;
+    size_t image_width, image_height, image_depth, image_array_size, image_row_pitch, image_slice_pitch;
+    cl_uint num_mip_levels, num_samples;
+    cl_mem buffer;
+} cl_image_desc;
 #define CL_DEVICE_TYPE_ALL 0xffffffffu
 
 #define OPENCL_FUNCTIONS(X) \
@@ -40,6 +51,9 @@ enum {
                                        const size_t *, cl_uint, const void *, void *)) \
     X(cl_int, clEnqueueReadBuffer, (cl_command_queue, cl_mem, cl_uint, size_t, size_t, void *, cl_uint, \
                                     const void *, void *)) \
+    X(cl_mem, clCreateImage, (cl_context, uint64_t, const cl_image_format *, const cl_image_desc *, void *, cl_int *)) \
+    X(cl_int, clEnqueueReadImage, (cl_command_queue, cl_mem, cl_uint, const size_t *, const size_t *, size_t, size_t, \
+                                   void *, cl_uint, const void *, void *)) \
     X(cl_int, clFinish, (cl_command_queue))
 
 #define DECLARE(result, name, parameters) static result (CL_API_CALL *name) parameters;

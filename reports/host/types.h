@@ -16,12 +16,13 @@ enum type { I8, I16, I32, I64, U8, U16, U32, U64, F16, F32, F64 };
 
 struct arg {
     const char *name;
-    enum { BUFFER, BY_VALUE, LOCAL_MEMORY } kind;
+    enum { BUFFER, BY_VALUE, LOCAL_MEMORY, IMAGE, ADDRESS, PRINTED } kind;
     enum type type;
     void *data;
     size_t size;
     unsigned scalars; /* in one element, which may be a vector or a struct */
     unsigned descriptor, set, binding, element; /* Vulkan */
+    unsigned width, height, format;             /* of an image */
 };
 
 /* `count` scalars from byte `offset` of an arg, the first of which is its scalar number `index`.
@@ -37,7 +38,7 @@ struct test {
     enum { MUST_RUN, MUST_BUILD, MUST_DIAGNOSE, MUST_REFUSE } goal;
     const char *options, *entry;
     unsigned dimensions;
-    size_t global[3], local[3];
+    size_t global[3], local[3], offset[3];
     struct { const char *driver, *device, *version; } culprit;
     int may_refuse;  /* the kernel is not known to be valid: refusing it is right, dying is not */
     int safe_on_gpu; /* if not, a GPU runs the kernel only when it is asked for by name */

@@ -17,7 +17,7 @@ static void create_layout(void) {
         for (const struct arg *arg = args; arg->name; arg++) {
             VkDescriptorSetLayoutBinding binding = {arg->binding, (VkDescriptorType)arg->descriptor, 1,
                                                     VK_SHADER_STAGE_COMPUTE_BIT, NULL};
-            if (arg->set != set) continue;
+            if (arg->set != set || arg->kind == ADDRESS) continue;
             if (arg->element) bindings[set_info.bindingCount - 1].descriptorCount++;
             else bindings[set_info.bindingCount++] = binding;
         }
@@ -71,10 +71,15 @@ static void *bind_buffer(const struct arg *arg, VkDescriptorSet set) {
                                   .dstBinding = arg->binding, .dstArrayElement = arg->element, .descriptorCount = 1,
                                   .descriptorType = (VkDescriptorType)arg->descriptor, .pBufferInfo = &buffer};
     VkMemoryAllocateInfo allocation = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO};
+    VkMemoryAllocateFlagsInfo addressed = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                           .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    VkDescriptorImageInfo image = {.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
     VkPhysicalDeviceMemoryProperties kinds;
     VkMemoryRequirements needs;
     VkDeviceMemory memory;
     void *mapped;
+    if (arg->kind == IMAGE) info.usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+    if (arg->kind == ADDRESS) info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT, allocation.pNext = &addressed;
     SET_UP(vkCreateBuffer(device, &info, NULL, &buffer.buffer));
     vkGetBufferMemoryRequirements(device, buffer.buffer, &needs);
     vkGetPhysicalDeviceMemoryProperties(physical, &kinds);
@@ -86,15 +91,29 @@ static void *bind_buffer(const struct arg *arg, VkDescriptorSet set) {
     SET_UP(vkAllocateMemory(device, &allocation, NULL, &memory));
     SET_UP(vkBindBufferMemory(device, buffer.buffer, memory, 0));
     SET_UP(vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, &mapped));
-    vkUpdateDescriptorSets(device, 1, &write, 0, NULL);
+    write.pImageInfo = &image;
+#ifdef IMAGES
+    if (arg->kind == IMAGE) image.imageView = create_image(arg, buffer.buffer);
+#endif
+#ifdef FIRST_ADDRESS /* addresses follow the push constants, in the order of the args */
+    if (arg->kind == ADDRESS) {
+        static size_t next = FIRST_ADDRESS;
+        VkBufferDeviceAddressInfo of = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, buffer.buffer};
+        VkDeviceAddress address = vkGetBufferDeviceAddress(device, &of);
+        memcpy(shader.push_constants + next, &address, sizeof address);
+        next += sizeof address;
+    }
+#endif
+    if (arg->kind != ADDRESS) vkUpdateDescriptorSets(device, 1, &write, 0, NULL);
     return memcpy(mapped, arg->data, arg->size);
 }
 
 static void allocate_sets(VkDescriptorSet *sets) {
     VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, MAX_ARGS},
-                                    {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, MAX_ARGS}};
+                                    {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, MAX_ARGS},
+                                    {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, MAX_ARGS}};
     VkDescriptorPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = SETS,
-                                       .poolSizeCount = 2, .pPoolSizes = sizes};
+                                       .poolSizeCount = 3, .pPoolSizes = sizes};
     VkDescriptorSetAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                         .descriptorSetCount = SETS, .pSetLayouts = set_layouts};
     SET_UP(vkCreateDescriptorPool(device, &pool, NULL, &info.descriptorPool));
@@ -107,7 +126,7 @@ static VkCommandBuffer record(VkPipeline pipeline, const VkDescriptorSet *sets) 
     VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                         .commandBufferCount = 1};
     VkCommandBufferBeginInfo start = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-    VkMemoryBarrier to_host = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_SHADER_WRITE_BIT,
+    VkMemoryBarrier to_host = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
                                VK_ACCESS_HOST_READ_BIT};
     VkCommandBuffer commands;
     SET_UP(vkCreateCommandPool(device, &pool, NULL, &info.commandPool));
@@ -118,8 +137,14 @@ static VkCommandBuffer record(VkPipeline pipeline, const VkDescriptorSet *sets) 
     if (shader.push_constant_size)
         vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, shader.push_constant_size,
                            shader.push_constants);
+#ifdef IMAGES
+    copy_images(commands, 1);
+#endif
     vkCmdDispatch(commands, (uint32_t)test.global[0], (uint32_t)test.global[1], (uint32_t)test.global[2]);
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host,
+#ifdef IMAGES
+    copy_images(commands, 0);
+#endif
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host,
                          0, NULL, 0, NULL);
     REQUIRE(vkEndCommandBuffer(commands));
     return commands;

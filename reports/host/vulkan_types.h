@@ -28,6 +28,6 @@ struct shader {
     const struct shape *shapes;
     size_t shape_count;
     VkSpecializationInfo specialization;
-    const void *push_constants;
+    uint8_t *push_constants;
     uint32_t push_constant_size;
 };

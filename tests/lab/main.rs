@@ -13,6 +13,7 @@ mod check_init;
 mod check_noise;
 mod check_projects;
 mod check_variants;
+mod constructs;
 mod cuda;
 mod cuda_driver;
 mod cuda_language;

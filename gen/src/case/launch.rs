@@ -58,6 +58,26 @@ impl Launch {
         !(self.args.is_empty() || self.global.is_empty() && self.groups.is_empty())
     }
 
+    /// The args that the kernel itself takes.
+    pub fn parameters(&self) -> &[Arg] {
+        let is_parameter = |arg: &&Arg| !matches!(arg, Arg::Printed(_) | Arg::GlobalOffset(_));
+        &self.args[..self.args.iter().take_while(is_parameter).count()]
+    }
+
+    /// The first global id on each axis, or nothing if they all start at zero.
+    pub fn global_offset(&self) -> &[u32] {
+        let offset = self
+            .args
+            .iter()
+            .find_map(|arg| if let Arg::GlobalOffset(offset) = arg { Some(offset) } else { None });
+        offset.map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether what the kernel prints is checked.
+    pub fn prints(&self) -> bool {
+        self.args.iter().any(|arg| matches!(arg, Arg::Printed(_)))
+    }
+
     /// Whether anything is expected of any buffer.
     pub fn has_expectations(&self) -> bool {
         self.args.iter().filter_map(Arg::buffer).any(|buffer| !buffer.expect.is_empty())

@@ -4,6 +4,7 @@
 mod arg;
 mod expected;
 mod file;
+mod image;
 mod label;
 mod launch;
 pub mod options;
@@ -15,6 +16,7 @@ pub use crate::language::Language;
 pub use arg::{Arg, ArgType, Buffer, Field};
 pub use expected::{Expected, Mismatch};
 pub use file::{LaunchError, MAX_BUFFER_BYTES, readable_json};
+pub use image::ImageFormat;
 pub use label::{Demand, Label};
 pub use launch::{Constant, Launch, Optimisation};
 

@@ -7,8 +7,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::Scalar;
-use crate::case::{ArgType, Field};
-use crate::ir::{Layout, Packing, Program, Scope, Storage, Type, VariableId};
+use crate::case::{ArgType, Field, ImageFormat};
+use crate::ir::{Attributes, Layout, Packing, Passing, Program, Scope, Storage, Type, VariableId};
 
 /// The most variables that get a buffer each.
 const UNSHARED: usize = 8;
@@ -17,12 +17,15 @@ pub struct Buffers {
     pub list: Vec<Buffer>,
     /// Every component type in the program.
     pub scalars: BTreeSet<Scalar>,
+    pub(crate) attributes: Attributes,
     homes: HashMap<VariableId, (usize, usize)>,
 }
 
 pub struct Buffer {
     pub name: String,
     pub writable: bool,
+    /// Unless it is a plain buffer. It then has one member.
+    pub passing: Option<Passing>,
     pub members: Vec<Member>,
     pub ty: ArgType,
     pub size: usize,
@@ -44,14 +47,18 @@ pub fn element(ty: &Type) -> (&Type, u32) {
 
 impl Buffers {
     /// The variables of each buffer.
-    fn groups(program: &Program) -> Vec<Vec<VariableId>> {
-        let is_buffer = |storage: &Storage| matches!(storage, Storage::Input(..) | Storage::Output(_));
-        let mut variables: Vec<_> =
-            program.variables.iter().filter(|(_, variable)| is_buffer(&variable.storage)).collect();
+    fn groups(program: &Program, attributes: &Attributes) -> Vec<Vec<VariableId>> {
+        let passing = |id: &VariableId| attributes.passed.get(id).copied();
+        let is_buffer = |(id, variable): &(&VariableId, &crate::ir::Variable)| {
+            matches!(variable.storage, Storage::Input(..) | Storage::Output(_))
+                && !matches!(passing(id), Some(Passing::PushConstant | Passing::Printed))
+        };
+        let mut variables: Vec<_> = program.variables.iter().filter(is_buffer).collect();
         // Arrays lead a block, so that those which hold cooperative matrices stay aligned.
         let shares = variables.len() > UNSHARED;
-        variables.sort_by_key(|(_, variable)| {
+        variables.sort_by_key(|(id, variable)| {
             (
+                passing(id) == Some(Passing::Reference),
                 shares && !matches!(variable.ty, Type::Array(..)),
                 matches!(variable.storage, Storage::Output(_)),
             )
@@ -60,7 +67,7 @@ impl Buffers {
         let (mut keys, mut groups) = (Vec::new(), Vec::<Vec<VariableId>>::new());
         for (&id, variable) in variables {
             let key = match (program.language.facts().buffer_blocks, variable.ty.innermost()) {
-                _ if !shares => None,
+                _ if !shares || passing(&id).is_some() || attributes.row_major.contains(&id) => None,
                 (false, _) => {
                     Some((element(&variable.ty).0.clone(), matches!(variable.storage, Storage::Output(_))))
                 }
@@ -79,15 +86,17 @@ impl Buffers {
     }
 
     pub fn count(program: &Program) -> usize {
-        Buffers::groups(program).len()
+        Buffers::groups(program, &program.attributes()).len()
     }
 
     pub fn of(program: &Program) -> Buffers {
-        let (groups, mut counts) = (Buffers::groups(program), [0, 0]);
-        let list: Vec<_> = groups.iter().map(|members| Buffer::new(program, members, &mut counts)).collect();
+        let attributes = program.attributes();
+        let (groups, mut counts) = (Buffers::groups(program, &attributes), [0, 0]);
+        let list: Vec<_> =
+            groups.iter().map(|members| Buffer::new(program, &attributes, members, &mut counts)).collect();
         let homes = (groups.iter().zip(0..))
             .flat_map(|(members, buffer)| members.iter().zip(0..).map(move |(&id, at)| (id, (buffer, at))));
-        Buffers { list, scalars: scalars(program), homes: homes.collect() }
+        Buffers { list, scalars: scalars(program), homes: homes.collect(), attributes }
     }
 
     pub fn home(&self, variable: VariableId) -> Option<(&Buffer, &Member)> {
@@ -113,12 +122,23 @@ pub fn is_arrayed(program: &Program, scope: Scope) -> bool {
 }
 
 impl Buffer {
-    fn new(program: &Program, variables: &[VariableId], counts: &mut [usize; 2]) -> Buffer {
-        let packing = program.language.facts().packing.unwrap_or(program.options.packing);
+    fn new(
+        program: &Program,
+        attributes: &Attributes,
+        variables: &[VariableId],
+        counts: &mut [usize; 2],
+    ) -> Buffer {
+        let (facts, passing) = (program.language.facts(), attributes.passed.get(&variables[0]).copied());
+        let packing = match passing {
+            Some(Passing::UniformBlock) => Packing::Std140,
+            Some(Passing::Image | Passing::ImageParameter) => Packing::OpenCl,
+            _ => facts.packing.unwrap_or(program.options.packing),
+        };
+        let row_major = attributes.row_major.contains(&variables[0]);
+        let layout = |ty: &Type| program.layout_with(ty, packing, &attributes.alignments, row_major);
         let (mut size, mut members) = (0usize, Vec::new());
         for &variable in variables {
-            let (scope, mut copy) =
-                (program[variable].storage.scope(), program.layout(&program[variable].ty, packing));
+            let (scope, mut copy) = (program[variable].storage.scope(), layout(&program[variable].ty));
             if is_arrayed(program, scope) {
                 copy = copy.padded(packing);
             }
@@ -128,12 +148,21 @@ impl Buffer {
         }
         let writable =
             variables.iter().any(|&variable| matches!(program[variable].storage, Storage::Output(_)));
-        let name = format!("{}{}", if writable { "out" } else { "in" }, counts[usize::from(writable)]);
+        let number = match variables {
+            // A block is known by its one member, which is numbered among the variables of its kind.
+            [only] if facts.buffer_blocks => {
+                let kind = std::mem::discriminant(&program[*only].storage);
+                let earlier = program.variables.range(..only);
+                earlier.filter(|(_, variable)| std::mem::discriminant(&variable.storage) == kind).count()
+            }
+            _ => counts[usize::from(writable)],
+        };
+        let name = format!("{}{number}", if writable { "out" } else { "in" });
         counts[usize::from(writable)] += 1;
 
         let first = &program[variables[0]].ty;
         let ty = match first.innermost() {
-            Type::Numeric(numeric) if program.language.facts().buffer_blocks => {
+            Type::Numeric(numeric) if facts.buffer_blocks && packing != Packing::OpenCl => {
                 ArgType::scalar(numeric.scalar)
             }
             // A launch file's 3-vector takes the room of four.
@@ -141,11 +170,18 @@ impl Buffer {
                 ArgType::Vector { scalar: numeric.scalar, width: numeric.width }
             }
             record => {
-                let Layout { fields, size, .. } = program.layout(record, packing);
+                let Layout { mut fields, size, .. } = layout(record);
+                fields.sort_by_key(|field| field.offset);
                 ArgType::Struct { fields, size }
             }
         };
-        Buffer { name, writable, members, size: size.next_multiple_of(ty.size()), ty }
+        Buffer { name, writable, passing, members, size: size.next_multiple_of(ty.size()), ty }
+    }
+
+    /// An image has a row for each group. This is its format and its width.
+    pub fn image(&self, program: &Program) -> Option<(ImageFormat, u32)> {
+        let format = self.ty.image_format().filter(|_| self.passing.is_some_and(Passing::is_image))?;
+        Some((format, self.members[0].copies.min(program.grid.group_size()) as u32))
     }
 
     /// Whether work-items pass values to each other through it.
@@ -162,6 +198,18 @@ impl Buffer {
                 ArgType::Struct { fields, .. } => fields.partition_point(|field| field.offset < within),
             }
     }
+}
+
+/// The members of the block of push constants, without the addresses that follow them.
+pub fn push_constants(program: &Program, attributes: &Attributes) -> Vec<Member> {
+    let mut block = Layout::default();
+    let member = |variable| {
+        let row_major = attributes.row_major.contains(&variable);
+        let copy =
+            program.layout_with(&program[variable].ty, Packing::Std430, &attributes.alignments, row_major);
+        Member { variable, offset: block.append(&copy), copy, copies: 1 }
+    };
+    attributes.passed_as(Passing::PushConstant).map(member).collect()
 }
 
 impl Member {

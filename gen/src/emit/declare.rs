@@ -2,7 +2,7 @@
 
 use super::Writer;
 use super::buffers::element;
-use crate::ir::{Expr, Space, Storage, Type, VariableId};
+use crate::ir::{Alignment, Expr, Passing, Space, Storage, Type, VariableId};
 
 impl Writer<'_> {
     pub fn type_name(&mut self, ty: &Type) -> String {
@@ -47,7 +47,13 @@ impl Writer<'_> {
                 .zip(0..)
                 .map(|(field, at)| format!("{}; ", self.declare(field, "", &format!("m{at}"))));
             let fields: String = fields.collect();
-            self.line(declaration(&name, record.is_union, &fields));
+            let attribute = match self.buffers.attributes.alignments.get(&id) {
+                Some(Alignment::Packed) => "__attribute__((packed)) ".into(),
+                Some(Alignment::AtLeast(bytes)) => format!("__attribute__((aligned({bytes}))) "),
+                None => String::new(),
+            };
+            let plain = declaration(&name, record.is_union, &fields);
+            self.line(plain.replacen("struct ", &format!("struct {attribute}"), 1));
         }
     }
 
@@ -60,10 +66,19 @@ impl Writer<'_> {
         }
     }
 
-    /// A kernel's pointer to each buffer. Lines after the first start with `indent` spaces.
+    /// A kernel's parameter for each buffer. Lines after the first start with `indent` spaces.
     pub fn parameters(&mut self, restrict: &str, indent: usize) -> String {
         let (program, buffers) = (self.program, self.buffers);
         let parameters = buffers.list.iter().map(|buffer| {
+            match buffer.passing {
+                Some(Passing::ByValue) => {
+                    return self.declare(&program[buffer.members[0].variable].ty, "", &buffer.name);
+                }
+                Some(passing) if passing.is_image() => {
+                    return self.dialect.image_parameter(buffer, &buffer.name);
+                }
+                _ => {}
+            }
             let space = if buffer.writable { Space::Global } else { Space::GlobalReadOnly };
             let pointer = element(&program[buffer.members[0].variable].ty).0.clone().pointer(space);
             // Each work-item has its own pointer, so none may be `restrict` to what others write (C99 6.7.3.1).

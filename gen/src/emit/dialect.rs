@@ -1,8 +1,10 @@
 //! What each language writes in its own way.
 
+use super::buffers::Buffer;
 use super::{Code, Writer};
 use crate::ir::{
-    Cooperative, Expr, Fold, Function, Id, Numeric, Place, Space, Stmt, SubgroupOp, Type, Unroll, VariableId,
+    Cooperative, Expr, Fold, Function, Id, Numeric, Place, Space, Stmt, SubgroupOp, Type, Unroll, Update,
+    VariableId,
 };
 use crate::ops::Operation;
 use crate::{Launch, MatrixShape, Scalar};
@@ -86,6 +88,26 @@ pub trait Dialect: Sync {
         per_subgroup: bool,
     ) -> String;
 
+    /// An atomic as an expression, from the text of its place and of its operands.
+    fn update(&self, update: Update, _place: &str, _operands: &str) -> String {
+        unreachable!("the language has no {update:?}")
+    }
+
+    /// Reads a texel as the type of the image's variable. `at` is the text of its two coordinates.
+    fn load_texel(&self, _writer: &mut Writer, image: &Buffer, _at: &str) -> String {
+        unreachable!("the language has no images such as {}", image.name)
+    }
+
+    /// Without its semicolon.
+    fn store_texel(&self, _writer: &mut Writer, image: &Buffer, _at: &str, _value: &Expr) -> String {
+        unreachable!("the language has no images such as {}", image.name)
+    }
+
+    /// A kernel's parameter for an image.
+    fn image_parameter(&self, image: &Buffer, _name: &str) -> String {
+        unreachable!("the language has no images such as {}", image.name)
+    }
+
     fn subgroup(&self, _writer: &mut Writer, op: SubgroupOp, _operand: &Expr) -> Code {
         unreachable!("the language has no {op:?}")
     }
@@ -103,7 +125,7 @@ pub trait Dialect: Sync {
         unreachable!("the language has no matrices of {shape}")
     }
 
-    /// The last line of a statement that only some languages have: on vectors in memory, or on
-    /// cooperative matrices.
+    /// The last line of a statement that only some languages have: on vectors in memory, on
+    /// cooperative matrices, a group's copy or `printf`.
     fn own_stmt(&self, writer: &mut Writer, stmt: &Stmt) -> String;
 }

@@ -2,6 +2,7 @@
 
 use super::Writer;
 use crate::Launch;
+use crate::case::Arg;
 use crate::ir::{Id, Scope};
 
 impl Writer<'_> {
@@ -14,7 +15,10 @@ impl Writer<'_> {
         let (grid, axes) = (self.program.grid, 0..self.program.grid.dimensions());
         launch.entry = Some("k".into());
         launch.global = axes.clone().map(|axis| grid.local[axis] * grid.groups[axis]).collect();
-        launch.local = grid.local[axes].into();
+        launch.local = grid.local[axes.clone()].into();
+        let attributes = &self.buffers.attributes;
+        launch.global[0] -= attributes.missing_items.unwrap_or(0);
+        launch.args.extend(attributes.global_offset.map(|offset| Arg::GlobalOffset(offset[axes].into())));
     }
 
     /// Counts through a box of ids, with x fastest.
@@ -30,7 +34,13 @@ impl Writer<'_> {
     pub fn position(&mut self, scope: Scope) -> String {
         let grid = self.program.grid;
         match scope {
-            Scope::Item if grid.dimensions() == 1 && grid.subgroup.is_none() => self.id(Id::Global(0)),
+            Scope::Item
+                if grid.dimensions() == 1
+                    && grid.subgroup.is_none()
+                    && self.buffers.attributes.global_offset.is_none() =>
+            {
+                self.id(Id::Global(0))
+            }
             Scope::Item if grid.group_count() == 1 => self.id(Id::Index),
             Scope::Item => {
                 format!("{} * {}u + {}", self.position(Scope::Group), grid.group_size(), self.id(Id::Index))

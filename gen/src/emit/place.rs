@@ -1,11 +1,11 @@
 //! Places.
 
-use super::buffers::{element, is_arrayed};
+use super::buffers::{Buffer, element, is_arrayed};
 use super::{Binding, Code, Writer, names};
 use crate::construct::Part;
-use crate::ir::{Expr, Place, Root, Step, VariableId};
+use crate::ir::{Expr, Passing, Place, Root, Step, VariableId};
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     pub fn place(&mut self, place: &Place) -> Code {
         let (mut ty, mut steps) = (self.program.type_of_root(&place.root), &place.path[..]);
         let mut text = match &place.root {
@@ -25,6 +25,9 @@ impl Writer<'_> {
             },
             Root::Variable(variable) if self.buffers.home(*variable).is_none() => {
                 self.names.variable(*variable).into()
+            }
+            Root::Variable(variable) if self.buffers.attributes.passed.contains_key(variable) => {
+                self.passed(*variable)
             }
             Root::Variable(variable) if self.facts.buffer_blocks => self.block_member(*variable),
             Root::Variable(variable) => {
@@ -58,6 +61,26 @@ impl Writer<'_> {
             Some(self.program[variable].storage.scope()).filter(|&scope| is_arrayed(self.program, scope))?;
         self.positions.insert(scope);
         Some(names::position(scope))
+    }
+
+    /// The image that a variable is in, and the coordinates of the work-item's texel.
+    pub(super) fn texel(&mut self, variable: VariableId) -> Option<(&'a Buffer, String)> {
+        let (image, _) = self.buffers.home(variable)?;
+        let (_, width) = image.image(self.program)?;
+        let at = self.own_copy(variable).map(|copy| format!("{copy} % {width}u, {copy} / {width}u"));
+        Some((image, at.unwrap_or("0, 0".into())))
+    }
+
+    fn passed(&mut self, variable: VariableId) -> String {
+        if let Some((image, at)) = self.texel(variable) {
+            return self.dialect.load_texel(self, image, &at);
+        }
+        let (buffer, _) = self.buffers.home(variable).expect("the variable is in a buffer");
+        match buffer.passing {
+            Some(Passing::ByValue) => buffer.name.clone(),
+            Some(Passing::Reference) => format!("to_{}.{}", buffer.name, self.block_member(variable)),
+            _ => self.block_member(variable),
+        }
     }
 
     fn block_member(&mut self, variable: VariableId) -> String {

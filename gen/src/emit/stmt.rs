@@ -1,7 +1,8 @@
 //! Statements.
 
 use super::Writer;
-use crate::ir::{Arm, Expr, Loop, LoopForm, Place, Stmt, Storage, VariableId};
+use crate::Scalar;
+use crate::ir::{Arm, Expr, Fold, Loop, LoopForm, Place, Step, Stmt, Storage, Update, VariableId};
 
 /// What a `break` or `continue` would leave.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +34,21 @@ impl Writer<'_> {
             Stmt::Let(variable, value) => {
                 format!("{} = {};", self.declare_variable(*variable), self.dialect.initialiser(self, value))
             }
-            Stmt::Assign(place, value) => format!("{};", self.dialect.assignment(self, place, value)),
+            Stmt::Assign(place, value) => match place.variable().and_then(|variable| self.texel(variable)) {
+                Some((image, at)) => format!("{};", self.dialect.store_texel(self, image, &at, value)),
+                None => format!("{};", self.dialect.assignment(self, place, value)),
+            },
+            Stmt::Attribute(_) => return,
+            Stmt::Fetch { result, update, place, operands } => {
+                let found = self.update(*update, place, operands);
+                format!("{} = {found};", self.declare_variable(*result))
+            }
+            Stmt::Contend { update, pair, operands } => {
+                let [first, total] =
+                    [0, 1].map(|at| pair.clone().then(Step::Index(Expr::integer(Scalar::I32, at))));
+                let (found, total) = (self.update(*update, &first, operands), self.place(&total).text);
+                format!("{};", self.dialect.update(Update::Fold(Fold::Add), &total, &found))
+            }
             Stmt::Call(call) => format!("{};", self.text(call)),
             Stmt::If(condition, then, otherwise) => return self.conditional(condition, then, otherwise),
             Stmt::Loop(looped) => return self.repeat(looped),
@@ -53,11 +68,19 @@ impl Writer<'_> {
             Stmt::Atomic { fold, place, value, per_subgroup } => {
                 self.dialect.atomic(self, *fold, place, value, *per_subgroup)
             }
-            Stmt::VectorStore(_) | Stmt::MatrixLoad(..) | Stmt::MatrixStore(..) | Stmt::MatrixMap { .. } => {
-                self.dialect.own_stmt(self, stmt)
-            }
+            Stmt::VectorStore(_)
+            | Stmt::GroupCopy { .. }
+            | Stmt::Print { .. }
+            | Stmt::MatrixLoad(..)
+            | Stmt::MatrixStore(..)
+            | Stmt::MatrixMap { .. } => self.dialect.own_stmt(self, stmt),
         };
         self.line(line);
+    }
+
+    fn update(&mut self, update: Update, place: &Place, operands: &[Expr]) -> String {
+        let (place, operands) = (self.place(place).text, self.list(operands));
+        self.dialect.update(update, &place, &operands)
     }
 
     /// An array whose size is specialized can have no initialiser.

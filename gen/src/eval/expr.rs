@@ -31,6 +31,14 @@ impl<'p> Evaluation<'p> {
 
     fn compute(&mut self, expr: &'p Expr, lanes: &[Lane]) -> Result<Value> {
         Ok(match expr {
+            // A literal that is not finite is spelt as a bit cast, which need not respect float controls.
+            Expr::Literal(ty, bits)
+                if self.uncontrolled.is_some()
+                    && ty.scalar.is_float()
+                    && bits.iter().any(|&bits| !ty.scalar.float(bits).is_finite()) =>
+            {
+                Value::uniform(vec![Cell::Unknown; bits.len()])
+            }
             Expr::Literal(ty, bits) => {
                 Value::uniform(bits.iter().map(|&bits| Cell::of_bits(ty.scalar, bits)).collect())
             }
@@ -102,9 +110,16 @@ impl<'p> Evaluation<'p> {
     ) -> Value {
         let (parameters, result): (Vec<Numeric>, _) = (operation.parameters().collect(), operation.result());
         let (language, instance) = (self.program.language, operation.instance);
-        let context = Context { language, instance, parameters: &parameters, result, mode: &self.mode };
+        let uncontrolled = self.uncontrolled.as_ref().filter(|_| !self.respects_controls(site));
+        let context = Context {
+            language,
+            instance,
+            parameters: &parameters,
+            result,
+            mode: uncontrolled.unwrap_or(&self.mode),
+        };
         let mut flagged = Vec::new();
-        let value = Value::derive(operands, lanes.len(), result.components(), |at, cells| {
+        let mut value = Value::derive(operands, lanes.len(), result.components(), |at, cells| {
             let mut slices: [&[Cell]; 4] = [&[]; 4];
             slices.iter_mut().zip(operands).for_each(|(slice, operand)| *slice = operand.lane(at));
             let start = cells.len();
@@ -115,8 +130,29 @@ impl<'p> Evaluation<'p> {
                 Domain::Unpinned => flagged.push((lanes[at], Flaw::Unpinned)),
             }
         });
+        if let Some(mode) = uncontrolled {
+            for cell in &mut value.cells {
+                if let Cell::Float(interval) = cell {
+                    *interval = mode.rules(result.scalar).moved(*interval);
+                }
+            }
+        }
         flagged.into_iter().for_each(|(lane, flaw)| self.flag(site, lane, flaw));
         value
+    }
+
+    /// Vulkan, "Precision and Operation of SPIR-V Instructions", lists the instructions that must
+    /// respect `SignedZeroInfNanPreserve`. A vector times a scalar is not one, and a constant
+    /// expression never reaches SPIR-V.
+    fn respects_controls(&self, site: &Expr) -> bool {
+        let Expr::Apply(operation, operands) = site else { return false };
+        let is_splat = |operand: &Expr| matches!(operand, Expr::Construct(_, parts) if parts.len() == 1);
+        let is_listed = match operation.name() {
+            "add.float" | "subtract.float" | "negate.float" => true,
+            "multiply.float" => !operands.iter().any(is_splat),
+            _ => false,
+        };
+        is_listed && !self.program.is_constant(site)
     }
 
     fn construct(&mut self, ty: &Type, parts: &'p [Expr], lanes: &[Lane]) -> Result<Value> {

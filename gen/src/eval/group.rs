@@ -16,9 +16,13 @@ impl<'p> Evaluation<'p> {
             Id::Global(axis) => {
                 along(group, grid.groups, axis) * grid.local[usize::from(axis)]
                     + along(index, grid.local, axis)
+                    + self.global_offset[usize::from(axis)]
             }
             Id::Local(axis) => along(index, grid.local, axis),
             Id::Group(axis) => along(group, grid.groups, axis),
+            Id::LocalSize(0) if (group as usize + 1) * grid.group_size() > self.items => {
+                (self.items % grid.group_size()) as u32
+            }
             Id::LocalSize(axis) => grid.local[usize::from(axis)],
             Id::GroupCount(axis) => grid.groups[usize::from(axis)],
             Id::Index => index,
@@ -33,7 +37,7 @@ impl<'p> Evaluation<'p> {
 
     /// The groups that are active, each of which must be so as a whole. Subgroups need not
     /// reconverge, so their operations too are trusted only where the whole group is together.
-    fn converged(&self, lanes: &[Lane]) -> Result<Vec<usize>> {
+    pub(super) fn converged(&self, lanes: &[Lane]) -> Result<Vec<usize>> {
         let size = self.program.grid.group_size();
         let whole = |group: &[Lane]| {
             let first = group[0] as usize;
@@ -135,7 +139,7 @@ fn identity(fold: Fold, scalar: Scalar) -> Cell {
     }))
 }
 
-fn combine(fold: Fold, scalar: Scalar, a: Cell, b: Cell) -> Cell {
+pub(super) fn combine(fold: Fold, scalar: Scalar, a: Cell, b: Cell) -> Cell {
     let (Cell::Bits(a), Cell::Bits(b)) = (a, b) else { return Cell::Unknown };
     let (a, b) = (scalar.integer(a), scalar.integer(b));
     Cell::Bits(scalar.wrap(match fold {

@@ -65,9 +65,7 @@ impl<'p> Evaluation<'p> {
             if !itertools::Itertools::all_unique(&mut elements.iter().map(|address| address.offset)) {
                 return Err(Undefined::Race);
             }
-            // The fuel that is left tells this store from every other.
-            self.burn(elements.len())?;
-            let by = Accessor::Tile(self.fuel as u32);
+            let by = self.together(elements.len())?;
             for (address, &cell) in elements.into_iter().zip(value.lane(at)) {
                 self.write(Reach { address, fields: &fields, lane: lanes[at], by }, Access::Write, &[cell])?;
             }

@@ -4,12 +4,15 @@
 //! All work-items run in lockstep, one operation over every active lane at a time. That is fast,
 //! and it gives barriers, subgroups and cooperative matrices their meaning.
 
+mod atomic;
+mod copy;
 mod dead_code;
 mod expr;
 mod group;
 mod matrix;
 mod memory;
 mod place;
+mod print;
 mod races;
 mod stmt;
 #[cfg(test)]
@@ -23,6 +26,7 @@ pub(crate) use crate::ir::Site;
 use memory::Object;
 use value::Value;
 
+use crate::Feature;
 use crate::float::Mode;
 use crate::ir::{Block, Expr, Program, VariableId};
 
@@ -95,11 +99,30 @@ pub struct Evaluation<'p> {
     fuel: usize,
     /// Loop rounds so far.
     pub rounds: usize,
+    /// The counters of the loops that some work-items left before others.
+    pub diverged: HashSet<VariableId>,
+    /// Each line that was printed, with the output that stands for it.
+    pub printed: Vec<(VariableId, String)>,
+    printer: Option<Lane>,
+    global_offset: [u32; 3],
+    /// The work-items that run, which a partial group makes fewer than the grid's.
+    items: usize,
+    /// Under float controls, the rules for the operations that need not respect them.
+    uncontrolled: Option<Mode>,
 }
 
 impl<'p> Evaluation<'p> {
     pub fn new(program: &'p Program) -> Evaluation<'p> {
+        let attributes = program.attributes();
+        let uncontrolled = (program.assumes.contains(&Feature::FloatControls))
+            .then(|| Mode::new(program.language, &Default::default(), &program.options));
         Evaluation {
+            diverged: HashSet::new(),
+            printed: Vec::new(),
+            printer: None,
+            global_offset: attributes.global_offset.unwrap_or_default(),
+            items: program.grid.items() - attributes.missing_items.unwrap_or(0) as usize,
+            uncontrolled,
             program,
             mode: Mode::new(program.language, &program.assumes, &program.options),
             flaws: HashMap::new(),
@@ -121,7 +144,7 @@ impl<'p> Evaluation<'p> {
     pub fn run(mut self, bodies: &'p [Block]) -> Result<Evaluation<'p>> {
         for body in bodies {
             self.fuel = FUEL;
-            self.block(body, (0..self.program.grid.items() as Lane).collect())?;
+            self.block(body, (0..self.items as Lane).collect())?;
         }
         self.check_dead_code(bodies)?;
         Ok(self)

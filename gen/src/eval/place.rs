@@ -149,7 +149,7 @@ impl<'p> Evaluation<'p> {
         Ok(values.into_iter().zip(lanes).map(bounded).collect())
     }
 
-    fn pointers(&mut self, pointer: &'p Expr, lanes: &[Lane]) -> Result<Vec<Address>> {
+    pub(super) fn pointers(&mut self, pointer: &'p Expr, lanes: &[Lane]) -> Result<Vec<Address>> {
         let value = self.expr(pointer, lanes)?;
         let address = |at| match value.lane(at)[0] {
             Cell::Bits(bits) => Ok(Address::of_bits(bits)),

@@ -18,7 +18,7 @@ pub enum Accessor {
     /// Several work-items; or a cooperative-matrix access, which any lane may carry out.
     #[default]
     Anyone,
-    /// One cooperative-matrix store, which may write a cell a byte at a time.
+    /// One statement that many carry out together, such as a cooperative-matrix store.
     Tile(u32),
 }
 

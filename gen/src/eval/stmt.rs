@@ -77,6 +77,15 @@ impl<'p> Evaluation<'p> {
                 let location = self.locate_vector(ty, [offset, pointer], &lanes)?;
                 self.store_at(&location, &value, &lanes)?;
             }
+            Stmt::Attribute(_) => {}
+            Stmt::Fetch { result, update, place, operands } => {
+                self.fetch(*result, *update, place, operands, &lanes)?
+            }
+            Stmt::Contend { update, pair, operands } => self.contend(*update, pair, operands, &lanes)?,
+            Stmt::GroupCopy { pointers, count, stride } => {
+                self.group_copy(pointers, *count, *stride, &lanes)?
+            }
+            Stmt::Print { text, values } => self.print(text, values, &lanes)?,
             Stmt::MatrixLoad(variable, tile) => self.matrix_load(*variable, tile, &lanes)?,
             Stmt::MatrixStore(value, tile) => self.matrix_store(value, tile, &lanes)?,
             Stmt::MatrixMap { matrix, element, value } => self.matrix_map(matrix, *element, value, &lanes)?,
@@ -115,7 +124,11 @@ impl<'p> Evaluation<'p> {
         };
         set_counter(self, &looped.start, &lanes)?;
         let mut tests_first = looped.form != LoopForm::DoWhile;
+        let entered = lanes.len();
         while !lanes.is_empty() {
+            if lanes.len() < entered {
+                self.diverged.insert(looped.counter);
+            }
             self.rounds += 1;
             if self.program.language.facts().max_rounds.is_some_and(|most| self.rounds > most) {
                 return Err(Undefined::Runaway);

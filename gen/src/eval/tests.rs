@@ -3,7 +3,10 @@
 use super::*;
 use crate::Language;
 use crate::Scalar::{I32, U8, U32};
-use crate::ir::{Arm, Fold, Grid, Id, Loop, LoopForm, Place, Scope, Space, Step, Stmt, Storage, Type};
+use crate::ir::{
+    Arm, Attribute, Conversion, Fold, Grid, Id, Loop, LoopForm, Padding, Passing, Place, Radix, Scope, Space,
+    Step, Stmt, Storage, Type, Update,
+};
 use crate::ops::Term;
 
 /// A program of one group of four, with one output.
@@ -123,4 +126,111 @@ fn a_guard_is_written_only_where_it_fires() {
     assert!(!source(me().by("add", 1), false).contains("max("));
     assert!(!source(me(), true).contains("max("));
     assert!(source(me().integer(0), true).contains("/ max(0u, 1u)"));
+}
+
+#[test]
+fn work_items_may_contend_only_with_the_same_operands() {
+    let contended = |update, operands: Vec<Term>| {
+        let (mut program, _) = frame();
+        let pair = program.declare(Type::from(U32).array(2), Storage::Output(Scope::Group));
+        let operands = operands.into_iter().map(|operand| operand.expr).collect();
+        results(program, pair, vec![Stmt::Contend { update, pair: pair.into(), operands }])
+    };
+    let five = || me().integer(5);
+    // Tickets 0, 5, 10 and 15.
+    assert_eq!(contended(Update::Fold(Fold::Add), vec![five()]), Ok(vec![20, 30]));
+    // One work-item finds the zero, and three find its five.
+    assert_eq!(contended(Update::CompareExchange, vec![me().integer(0), five()]), Ok(vec![5, 15]));
+    assert_eq!(contended(Update::CompareExchange, vec![five(), five()]), Ok(vec![0, 0]));
+    assert_eq!(contended(Update::Exchange, vec![me()]), Err(Undefined::Race));
+}
+
+#[test]
+fn an_atomic_has_a_result_only_on_a_place_of_ones_own() {
+    let fetched = |scope| {
+        let (mut program, out) = frame();
+        let (place, result) =
+            (program.declare(U32, Storage::Output(scope)), program.declare(U32, Storage::Private));
+        let fetch =
+            Stmt::Fetch { result, update: Update::Exchange, place: place.into(), operands: vec![me().expr] };
+        results(program, out, vec![fetch.clone(), add(out, word(result)), fetch, add(out, word(result))])
+    };
+    assert_eq!(fetched(Scope::Item), Ok(vec![0, 1, 2, 3]));
+    assert_eq!(fetched(Scope::Group), Err(Undefined::Race));
+}
+
+#[test]
+fn a_strided_copy_strides_through_global_memory_and_needs_a_barrier() {
+    let copied = |stride, between: Block| {
+        let (mut program, out) = frame();
+        let input =
+            program.declare(Type::from(U32).array(7), Storage::Input(Scope::Launch, (10..17).collect()));
+        let shared = program.declare(Type::from(U32).array(4), Storage::Shared);
+        let pointers = [shared, input]
+            .map(|array| Expr::AddressOf(Place::from(array).then(Step::Index(me().integer(0).expr))));
+        let read = Stmt::Assign(out.into(), Expr::Load(Place::from(shared).then(Step::Index(me().expr))));
+        results(
+            program,
+            out,
+            [vec![Stmt::GroupCopy { pointers, count: 4, stride }], between, vec![read]].concat(),
+        )
+    };
+    let barrier = || vec![Stmt::Barrier { global: false }];
+    assert_eq!(copied(Some(2), barrier()), Ok(vec![10, 12, 14, 16]));
+    assert_eq!(copied(Some(3), barrier()), Err(Undefined::OutOfBounds));
+    assert_eq!(copied(None, vec![]), Err(Undefined::Race));
+}
+
+#[test]
+fn an_offset_moves_the_global_ids_and_the_last_group_may_be_small() {
+    let (mut program, out) = frame();
+    program.grid.groups[0] = 2;
+    let mut body =
+        [Attribute::GlobalOffset([100; 3]), Attribute::PartialGroup(3)].map(Stmt::Attribute).to_vec();
+    body.push(add(
+        out,
+        word(Expr::Id(Id::LocalSize(0))).by("multiply", 1000).op("add", [word(Expr::Id(Id::Global(0)))]),
+    ));
+    assert_eq!(results(program, out, body), Ok(vec![4100, 4101, 4102, 4103, 1104, 0, 0, 0]));
+}
+
+#[test]
+fn only_one_work_item_may_print() {
+    let printed = |condition: Term| {
+        let (mut program, _) = frame();
+        let text = program.declare(U8, Storage::Output(Scope::Launch));
+        let values =
+            vec![(Conversion { radix: Radix::Hex, padding: Padding::Zeros(3) }, me().by("add", 8).expr)];
+        let print = Stmt::If(condition.expr, vec![Stmt::Print { text: text.into(), values }], vec![]);
+        program.bodies = vec![vec![Stmt::Attribute(Attribute::Passed(text.into(), Passing::Printed)), print]];
+        program.try_lower().map(|lowered| lowered.case.launch.args.last().and_then(|arg| arg.expected_text()))
+    };
+    assert_eq!(printed(me().by("equal", 3)), Ok(Some("00b\n".into())));
+    assert_eq!(printed(me().by("less", 2)), Err(Undefined::Race));
+}
+
+#[test]
+fn float_controls_bind_only_the_instructions_that_vulkan_lists() {
+    use crate::Scalar::F32;
+    use crate::case::Expected;
+    let expected = |name: &str, controls: bool| {
+        let mut program =
+            Program::new(Language::Glsl, Grid { local: [2, 1, 1], groups: [1; 3], subgroup: None });
+        program.assumes.extend(controls.then_some(Feature::FloatControls));
+        let values = [-0.0, f64::INFINITY].map(|value| F32.float_bits(value));
+        let input = program.declare(F32, Storage::Input(Scope::Item, values.into()));
+        let (precise, out) =
+            (program.declare(F32, Storage::Private), program.declare(F32, Storage::Output(Scope::Item)));
+        let x = Term { expr: input.into(), ty: F32.into(), language: Language::Glsl };
+        let value = x.clone().op(name, [x.literal(F32.float_bits(-1.0))]).expr;
+        program.bodies = vec![vec![Stmt::Let(precise, value), Stmt::Assign(out.into(), precise.into())]];
+        program.lower().case.launch.args[1].buffer().unwrap().expect.clone()
+    };
+    assert_eq!(expected("multiply.float", true), [Expected::Bits(0), Expected::Bits(0xff80_0000)]);
+    for (name, controls) in [("multiply.float", false), ("max.float", true)] {
+        assert_eq!(
+            expected(name, controls),
+            [Expected::Range { low: 0x8000_0000, high: 0, nan: false }, Expected::Any]
+        );
+    }
 }

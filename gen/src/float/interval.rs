@@ -1,8 +1,7 @@
 //! The set of values that one float may have.
 
-use super::{Format, Mode};
+use super::Format;
 use crate::Scalar;
-use crate::case::Expected;
 
 /// The numbers from `low` to `high`, where -0 comes before +0, and perhaps NaN.
 #[derive(Clone, Copy, Debug)]
@@ -182,32 +181,6 @@ impl Interval {
             }
         }
         (points, count)
-    }
-
-    /// What a buffer may hold once this is stored in it.
-    pub fn expected(self, scalar: Scalar, mode: &Mode) -> Expected {
-        let stored = mode.rules(scalar).moved(self);
-        let (low, high) = (scalar.float_bits(stored.low), scalar.float_bits(stored.high));
-        match stored.single() {
-            Some(value) if value.is_nan() => Expected::Nan,
-            Some(_) => Expected::Bits(low),
-            None if stored.is_any() => Expected::Any,
-            None => Expected::Range { low, high, nan: stored.nan },
-        }
-    }
-
-    /// Whether it is narrow enough to count as checked: within 8,192 ULP of its middle, or within
-    /// the specification's own bound. Every half is within 8,192 ULP of every other, so a half gets 32.
-    pub fn is_tight(self, scalar: Scalar, mode: &Mode) -> bool {
-        let rules = mode.rules(scalar);
-        let (stored, format) = (rules.moved(self), rules.precision);
-        if stored.is_flat() || stored.is_any() {
-            return stored.is_flat();
-        }
-        let ulps = if scalar == Scalar::F16 { 32.0 } else { 8192.0 };
-        let width = stored.high.min(format.largest()) - stored.low.max(-format.largest());
-        let flushed = rules.flushes && stored.magnitude() <= format.least_normal();
-        self.notes.own_bound || flushed || width <= 2.0 * ulps * format.ulp(stored.magnitude())
     }
 }
 

@@ -62,7 +62,7 @@ impl Builder<'_, '_> {
         Some(self.record(false, fields))
     }
 
-    fn record(&mut self, is_union: bool, fields: Vec<Type>) -> Type {
+    pub fn record(&mut self, is_union: bool, fields: Vec<Type>) -> Type {
         self.program.records.push(Record { is_union, fields });
         Type::Record(RecordId(self.program.records.len() as u32 - 1))
     }

@@ -13,6 +13,10 @@ pub enum Kind {
     Flow(usize),
     Long,
     Matrices,
+    /// Enough live values to force spills.
+    Pressure,
+    /// Infinities, NaNs and zeros under float controls.
+    Specials,
 }
 
 impl Builder<'_, '_> {
@@ -22,6 +26,8 @@ impl Builder<'_, '_> {
             Kind::Flow(statements) => self.flow(statements),
             Kind::Long => self.long_loop(),
             Kind::Matrices => self.matrix_body(),
+            Kind::Pressure => self.pressure(),
+            Kind::Specials => self.specials(),
         }
     }
 

@@ -1,13 +1,13 @@
 //! The state that the generator keeps while it writes one body.
 
-use super::function::Helper;
 use super::swarm::Swarm;
 use super::values::{Use, sample};
 use crate::construct::Part;
 use crate::dice::Dice;
 use crate::facts::Facts;
 use crate::ir::{
-    Block, Cooperative, Expr, Numeric, Packing, Place, Program, Scope, Stmt, Storage, Type, VariableId,
+    Block, Cooperative, Expr, FunctionId, Numeric, Packing, Place, Program, Scope, Stmt, Storage, Type,
+    VariableId,
 };
 use crate::ops::Term;
 use crate::{Config, Feature, Scalar};
@@ -42,6 +42,15 @@ pub struct Visible {
     pub whole: bool,
     /// Whether all of a group's work-items see one value.
     pub uniform: bool,
+}
+
+/// A function that may be called again.
+#[derive(Clone, Copy)]
+pub struct Helper {
+    pub id: FunctionId,
+    pub is_pure: bool,
+    /// It was written for a point that runs this often, and may be too heavy for another.
+    pub weight: usize,
 }
 
 /// What holds at the point being written.

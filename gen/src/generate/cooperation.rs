@@ -6,13 +6,18 @@
 use super::builder::Builder;
 use super::stmt::Writer;
 use crate::construct::Part;
-use crate::ir::{Expr, Fold, Id, Numeric, Place, Scope, Space, Step, Stmt, Storage, SubgroupOp, Type};
+use crate::ir::{
+    Expr, Fold, Id, Numeric, Packing, Place, Scope, Space, Step, Stmt, Storage, SubgroupOp, Type,
+};
 use crate::ops::Term;
 use crate::{Feature, Scalar};
 
+/// The most bytes in an array that a group shares. The reference's pointers reach twice as far.
+pub const LARGEST_ARRAY: usize = 32 << 10;
+
 /// An array with a slot for each work-item of a group.
 #[derive(Clone)]
-struct Slots {
+pub struct Slots {
     /// The array, or in a helper a pointer to its first slot.
     base: Place,
     ty: Numeric,
@@ -20,7 +25,7 @@ struct Slots {
 }
 
 impl Slots {
-    fn at(&self, index: Term) -> Place {
+    pub fn at(&self, index: Term) -> Place {
         match &self.base.root {
             crate::ir::Root::Pointee(pointer) => {
                 Place::pointee(Expr::Offset(Box::new([Expr::clone(pointer), index.expr])))
@@ -34,7 +39,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     /// A statement that the whole group reaches together.
     pub fn together(&mut self) {
         let branching = if self.setting.nesting < 3 { 2 } else { 0 };
-        let writers: [(usize, Writer<'a, 'b>); 11] = [
+        let writers: [(usize, Writer<'a, 'b>); 14] = [
             (6, |this| this.slots().map(|slots| this.exchange(&slots))),
             (4, |_| None),
             (1, |this| this.swarm.allows(Part::Barrier).then(|| this.push(Stmt::Barrier { global: false }))),
@@ -44,6 +49,9 @@ impl<'a, 'b> Builder<'a, 'b> {
             (2, |this| this.uniformly(Self::exit)),
             (1, Self::tree_reduction),
             (2, Self::atomics),
+            (1, Self::fetch_shared),
+            (2, Self::contention),
+            (3, Self::group_copy),
             (1, Self::exchange_in_helper),
             (if self.program.grid.subgroup.is_some() { 6 } else { 0 }, Self::subgroup_variable),
         ];
@@ -71,7 +79,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.program.grid.group_size() as u32
     }
 
-    fn own(&self) -> Term {
+    pub fn own(&self) -> Term {
         self.term(Expr::Id(Id::Index))
     }
 
@@ -82,9 +90,11 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     /// Mostly an array that is in use already, since reuse is what a compiler must order.
-    fn slots_of(&mut self, ty: Numeric) -> Option<Slots> {
+    pub fn slots_of(&mut self, ty: Numeric) -> Option<Slots> {
         (self.swarm.allows(Part::Barrier) && self.swarm.allows(Part::LocalMemory)).then_some(())?;
         let array = Type::from(ty).array(self.size());
+        (self.program.layout(&ty.into(), Packing::OpenCl).size * self.size() as usize <= LARGEST_ARRAY)
+            .then_some(())?;
         let known = self
             .program
             .variables
@@ -99,12 +109,12 @@ impl<'a, 'b> Builder<'a, 'b> {
         Some(Slots { base: id.into(), ty, is_global: self.program[id].storage != Storage::Shared })
     }
 
-    fn barrier(&mut self, slots: &Slots) {
+    pub fn barrier(&mut self, slots: &Slots) {
         self.push(Stmt::Barrier { global: slots.is_global });
     }
 
     /// A slot for each work-item, no two the same.
-    fn permuted(&mut self) -> Term {
+    pub fn permuted(&mut self) -> Term {
         let (size, distance) = (self.size(), self.dice.between(1, self.size()));
         match self.dice.below(3) {
             0 => self.own().by("add", distance.into()).below(size),
@@ -113,14 +123,14 @@ impl<'a, 'b> Builder<'a, 'b> {
         }
     }
 
-    fn fill(&mut self, slots: &Slots, slot: Term, value: Expr) {
+    pub fn fill(&mut self, slots: &Slots, slot: Term, value: Expr) {
         self.push(Stmt::Assign(slots.at(slot), value));
         self.maybe_apart();
         self.barrier(slots);
     }
 
     /// Reads a slot into a variable, which may live on across barriers and rounds.
-    fn take(&mut self, slots: &Slots, slot: Term) -> Expr {
+    pub fn take(&mut self, slots: &Slots, slot: Term) -> Expr {
         let value = Expr::Load(slots.at(slot));
         let found = self
             .find(|_, found| found.writable && found.ty == slots.ty.into() && found.place.path.is_empty());

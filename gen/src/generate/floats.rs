@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_PI_4, LN_2, LOG10_2};
 
 use rand_chacha::rand_core::RngCore;
 
-use super::values::Use;
+use super::purpose::Use;
 use crate::Scalar::{self, F16, F32, F64};
 use crate::float::{Format, pow2};
 

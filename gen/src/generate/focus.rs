@@ -10,22 +10,24 @@ use crate::eval::{Evaluation, Flaw, Flaws, Undefined};
 use crate::ir::{Expr, Packing, Place, Program, Scope, Storage, each_expr};
 
 /// What one evaluation says of the inputs.
-struct Survey {
+pub struct Survey {
     flaws: Flaws,
     /// The work-items whose inputs are wasted.
     useless: Vec<bool>,
     /// Whether nine outputs in ten have a tight expectation.
-    is_tight: bool,
+    pub is_tight: bool,
+    /// Of all its loops.
+    pub rounds: usize,
 }
 
-/// Guards a program of one body, and says whether enough of its outputs are checked. Useless
+/// Guards a program of one body, and returns the survey of the result. Useless
 /// work-items get new inputs `redraws` times, and after that copies of useful ones'.
 pub fn focus(
     program: &mut Program,
     tame: bool,
     redraws: usize,
     stream: &mut impl RngCore,
-) -> Result<bool, Undefined> {
+) -> Result<Survey, Undefined> {
     let mut seen = survey(program, tame)?;
     for round in 0..=redraws {
         if !seen.useless.contains(&true) {
@@ -41,7 +43,7 @@ pub fn focus(
     }
     for _ in 0..crate::guard::ROUNDS {
         if seen.flaws.is_empty() {
-            return Ok(seen.is_tight);
+            return Ok(seen);
         }
         program.add_guards(&seen.flaws);
         seen = survey(program, tame)?;
@@ -67,7 +69,12 @@ fn survey(program: &Program, tame: bool) -> Result<Survey, Undefined> {
             (outputs, loose) = (outputs + cells.len(), loose + wide);
         }
     }
-    Ok(Survey { flaws: evaluation.flaws, useless, is_tight: loose * 10 <= outputs })
+    Ok(Survey {
+        rounds: evaluation.rounds,
+        flaws: evaluation.flaws,
+        useless,
+        is_tight: loose * 10 <= outputs,
+    })
 }
 
 fn redraw(program: &mut Program, useless: &[bool], tame: bool, stream: &mut impl RngCore) {

@@ -1,21 +1,12 @@
 //! Helper functions and calls of them.
 
-use super::builder::{Builder, Setting};
+use super::builder::{Builder, Helper, Setting};
 use super::control::HEAVIEST;
 use crate::Profile;
 use crate::construct::Part;
 use crate::ir::{
     Expr, Function, FunctionId, Logic, Numeric, Place, Root, Space, Stmt, Storage, Type, VariableId,
 };
-
-/// A function that may be called again.
-#[derive(Clone, Copy)]
-pub struct Helper {
-    id: FunctionId,
-    is_pure: bool,
-    /// It was written for a point that runs this often, and may be too heavy for another.
-    weight: usize,
-}
 
 impl Builder<'_, '_> {
     fn may_call(&self) -> bool {

@@ -14,7 +14,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     pub fn stmt(&mut self) {
         let memory = if self.swarm.profile == Profile::Memory { 4 } else { 0 };
         let branching = if self.setting.nesting < 4 { 1 } else { 0 };
-        let writers: [(usize, Writer<'a, 'b>); 13] = [
+        let writers: [(usize, Writer<'a, 'b>); 18] = [
             (4, |_| None),
             (6, Self::assignment),
             (4, Self::accumulation),
@@ -28,6 +28,11 @@ impl<'a, 'b> Builder<'a, 'b> {
             (memory / 2, Self::aggregate_assignment),
             (memory / 2, Self::pointer_variable),
             (memory / 4, Self::vector_store),
+            (2, Self::argument),
+            (1, Self::fetch_global),
+            (1, Self::kernel_call),
+            (2, Self::print),
+            (1, Self::outliving),
         ];
         self.dice.weighted(&writers)(self).unwrap_or_else(|| self.variable());
     }

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::plan::Plan;
 use crate::construct::Part;
 use crate::dice::Dice;
 use crate::ir::{Numeric, Standard};
@@ -13,6 +14,7 @@ use crate::{Config, Construct, Language, Profile, Scalar};
 pub struct Swarm<'a> {
     config: &'a Config,
     avoid: &'a BTreeSet<Construct>,
+    optional: &'a [Part],
     standard: Standard,
     pub profile: Profile,
     pub scalars: Vec<Scalar>,
@@ -26,10 +28,10 @@ impl<'a> Swarm<'a> {
     pub fn new(
         config: &'a Config,
         avoid: &'a BTreeSet<Construct>,
-        profile: Profile,
-        standard: Standard,
+        plan: &'a Plan,
         dice: &mut Dice,
     ) -> Swarm<'a> {
+        let (profile, standard, optional) = (plan.profile, plan.frame.options.standard, &plan.optional[..]);
         use Scalar::*;
         let usable = |all: &[Scalar]| {
             all.iter().copied().filter(|&scalar| config.capabilities.has_scalar(scalar)).collect::<Vec<_>>()
@@ -52,12 +54,27 @@ impl<'a> Swarm<'a> {
             None => all.into(),
         };
         let widths = std::iter::once(1).chain((0..dice.below(3)).map(|_| dice.pick(&vectors))).collect();
-        Swarm { config, avoid, standard, profile, scalars, widths, tame: dice.one_in(2), salt: dice.salt() }
+        Swarm {
+            config,
+            avoid,
+            optional,
+            standard,
+            profile,
+            scalars,
+            widths,
+            tame: dice.one_in(2),
+            salt: dice.salt(),
+        }
     }
 
     /// Whether a construct is neither stepped around nor switched off for this body.
     pub fn has(&self, part: Part) -> bool {
         self.allows(part) && self.is_on(part.name())
+    }
+
+    /// Whether the plan has one of the optional parts.
+    pub fn planned(&self, part: Part) -> bool {
+        self.optional.contains(&part)
     }
 
     pub fn allows(&self, part: Part) -> bool {

@@ -2,9 +2,9 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config as Trials, RngSeed};
 
 use super::*;
-use crate::construct::Part;
+use crate::emit::buffers::Buffers;
 use crate::ir::all_constructs;
-use crate::{Feature, Language, bytes_of_seed};
+use crate::{Capabilities, Language, bytes_of_seed};
 
 const LANGUAGES: [Language; 3] = [Language::OpenCl, Language::Glsl, Language::Cuda];
 
@@ -18,7 +18,14 @@ fn config(language: Language, profile: Option<Profile>) -> Config {
             Feature::OpenclC3,
             Feature::GenericAddressSpace,
             Feature::SubgroupArithmetic,
+            Feature::Images,
+            Feature::Printf,
+            Feature::GlobalOffset,
+            Feature::PartialGroups,
         ]);
+    }
+    if language == Language::Glsl {
+        capabilities.features.extend([Feature::Images, Feature::BufferAddresses, Feature::FloatControls]);
     }
     Config { profile, bodies: 6, ..Config::new(language, capabilities) }
 }

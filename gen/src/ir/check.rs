@@ -1,7 +1,7 @@
 //! Checks that a program is well typed. A compiler that refused one that is not would be blamed for
 //! it, so nothing that a reducer makes is trusted without this.
 
-use super::{Block, Expr, Place, Program, Step, Stmt, Type, each_stmt};
+use super::{Attribute, Block, Expr, Passing, Place, Program, Space, Step, Stmt, Type, Update, each_stmt};
 use crate::Scalar;
 
 impl Program {
@@ -10,6 +10,7 @@ impl Program {
         functions
             .chain(self.bodies.iter().map(|body| (body, None)))
             .all(|(block, result)| self.block_fits(block, result))
+            && self.attributes_fit()
     }
 
     fn block_fits(&self, block: &Block, result: Option<&Type>) -> bool {
@@ -32,6 +33,31 @@ impl Program {
             Stmt::Assign(place, value) | Stmt::Atomic { place, value, .. } => {
                 is(value, &self.type_of_place(place))
             }
+            Stmt::Fetch { result, update, place, operands } => {
+                let ty = self.type_of_place(place);
+                self[*result].ty == ty && self.update_fits(*update, &ty, operands)
+            }
+            Stmt::Contend { update, pair, operands } => match self.type_of_place(pair) {
+                Type::Array(ty, 2) => self.update_fits(*update, &ty, operands),
+                _ => false,
+            },
+            Stmt::GroupCopy { pointers, .. } => {
+                match pointers.each_ref().map(|pointer| self.type_of(pointer)) {
+                    [
+                        Type::Pointer(Space::Local, to),
+                        Type::Pointer(Space::Global | Space::GlobalReadOnly, from),
+                    ]
+                    | [Type::Pointer(Space::Global, to), Type::Pointer(Space::Local, from)] => to == from,
+                    _ => false,
+                }
+            }
+            Stmt::Print { text, values } => {
+                let mark = Attribute::Passed(text.clone(), Passing::Printed);
+                self.each_attribute().any(|attribute| *attribute == mark)
+                    && values.iter().all(|(_, value)| {
+                        self.type_of(value).numeric().is_some_and(|ty| ty.scalar.is_integer())
+                    })
+            }
             Stmt::If(condition, ..) => self.is_condition(condition),
             Stmt::Loop(looped) => {
                 let counter = &self[looped.counter].ty;
@@ -43,6 +69,12 @@ impl Program {
             Stmt::Return(value) => value.as_ref().map(|value| self.type_of(value)).as_ref() == result,
             _ => true,
         }
+    }
+
+    fn update_fits(&self, update: Update, ty: &Type, operands: &[Expr]) -> bool {
+        [Scalar::I32.into(), Scalar::U32.into()].contains(ty)
+            && operands.len() == update.operands()
+            && operands.iter().all(|operand| self.type_of(operand) == *ty)
     }
 
     /// Operands are checked first, since the type of an expression is found from theirs.

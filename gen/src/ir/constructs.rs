@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Expr, LoopForm, Program, Site, Space, Step, Stmt, Storage, Type, each_expr, each_stmt};
+use super::{Expr, LoopForm, Program, Site, Space, Step, Stmt, Storage, Type, Update, each_expr, each_stmt};
 use crate::construct::Part;
 
 use super::operation::{Operation, entries};
@@ -159,6 +159,15 @@ fn of_stmt(stmt: &Stmt) -> Option<Part> {
         Stmt::Atomic { per_subgroup: true, .. } => Part::Subgroup,
         Stmt::Atomic { .. } => Part::Atomic,
         Stmt::VectorStore(_) => Part::VectorStore,
+        Stmt::Attribute(attribute) => attribute.part(),
+        Stmt::Fetch { update, .. } | Stmt::Contend { update, .. } => match update {
+            Update::Fold(_) => Part::AtomicResult,
+            Update::Exchange => Part::Exchange,
+            Update::CompareExchange => Part::CompareExchange,
+        },
+        Stmt::GroupCopy { stride: None, .. } => Part::AsyncCopy,
+        Stmt::GroupCopy { .. } => Part::StridedCopy,
+        Stmt::Print { .. } => Part::Print,
         Stmt::MatrixLoad(..) => Part::CoopmatLoad,
         Stmt::MatrixStore(..) => Part::CoopmatStore,
         Stmt::MatrixMap { .. } => Part::CoopmatLength,

@@ -1,6 +1,8 @@
 //! Where the scalars of a type lie in memory.
 
-use super::{Numeric, Packing, Program, Type};
+use std::collections::BTreeMap;
+
+use super::{Alignment, Numeric, Packing, Program, RecordId, Type};
 use crate::Scalar;
 use crate::case::Field;
 
@@ -52,8 +54,29 @@ impl Default for Layout {
 }
 
 impl Program {
+    /// The layout without attributes, which is the reference's.
     pub fn layout(&self, ty: &Type, packing: Packing) -> Layout {
+        self.layout_with(ty, packing, &BTreeMap::new(), false)
+    }
+
+    /// The scalars of a row-major matrix are still listed column by column, and so not by offset.
+    pub(crate) fn layout_with(
+        &self,
+        ty: &Type,
+        packing: Packing,
+        alignments: &BTreeMap<RecordId, Alignment>,
+        row_major: bool,
+    ) -> Layout {
+        let inner = |ty: &Type| self.layout_with(ty, packing, alignments, row_major);
         match ty {
+            Type::Numeric(matrix) if matrix.is_matrix() && row_major => {
+                let (rows, columns) = (usize::from(matrix.width), usize::from(matrix.columns));
+                let by_rows =
+                    inner(&Numeric::vector(matrix.scalar, matrix.columns).into()).repeated(rows, packing);
+                let fields = itertools::iproduct!(0..columns, 0..rows)
+                    .map(|(column, row)| by_rows.fields[row * columns + column]);
+                Layout { fields: fields.collect(), ..by_rows }
+            }
             Type::Numeric(matrix) if matrix.is_matrix() => {
                 self.layout(&matrix.element().into(), packing).repeated(matrix.columns.into(), packing)
             }
@@ -67,10 +90,16 @@ impl Program {
                     Packing::Scalar | Packing::Cuda => Layout::run(*scalar, width, tight, scalar.size()),
                 }
             }
-            Type::Array(element, length) => self.layout(element, packing).repeated(*length as usize, packing),
+            Type::Array(element, length) => inner(element).repeated(*length as usize, packing),
             Type::Record(id) => {
-                let mut whole = Layout::default();
-                for member in self[*id].fields.iter().map(|field| self.layout(field, packing)) {
+                let (mut whole, alignment) = (Layout::default(), alignments.get(id));
+                if let Some(&Alignment::AtLeast(bytes)) = alignment {
+                    whole.align = bytes as usize;
+                }
+                for mut member in self[*id].fields.iter().map(inner) {
+                    if alignment == Some(&Alignment::Packed) {
+                        member.align = 1;
+                    }
                     if self[*id].is_union {
                         whole =
                             Layout::run(Scalar::U8, member.size, member.size, whole.align.max(member.align));
@@ -118,5 +147,22 @@ mod tests {
         assert_eq!(placed(Packing::Std430), (vec![0, 16, 20, 24, 28, 32, 36], 48));
         assert_eq!(placed(Packing::Std140), (vec![0, 16, 20, 24, 28, 32, 48], 64));
         assert_eq!(placed(Packing::Scalar), (vec![0, 4, 8, 12, 16, 20, 24], 28));
+    }
+
+    #[test]
+    fn attributes_move_members_and_the_elements_of_matrices() {
+        let mut program =
+            Program::new(Language::OpenCl, Grid { local: [1; 3], groups: [1; 3], subgroup: None });
+        program.records.push(Record { is_union: false, fields: vec![Scalar::U8.into(), Scalar::U32.into()] });
+        let placed = |ty: Type, alignment, row_major| {
+            let layout =
+                program.layout_with(&ty, Packing::Std430, &[(RecordId(0), alignment)].into(), row_major);
+            (layout.fields.iter().map(|field| field.offset).collect::<Vec<_>>(), layout.size)
+        };
+        let two = Type::Record(RecordId(0)).array(2);
+        assert_eq!(placed(two.clone(), Alignment::Packed, false), (vec![0, 1, 5, 6], 10));
+        assert_eq!(placed(two, Alignment::AtLeast(32), false), (vec![0, 4, 32, 36], 64));
+        let mat3x2 = Numeric { scalar: Scalar::F32, width: 2, columns: 3 };
+        assert_eq!(placed(mat3x2.into(), Alignment::Packed, true), (vec![0, 16, 4, 20, 8, 24], 32));
     }
 }

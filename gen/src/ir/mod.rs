@@ -3,9 +3,13 @@
 //! A well-typed program may still be undefined. The reference (`eval`) says where, and
 //! [`Program::guard`] writes guards in those places and no others.
 
+mod annotated;
+mod attribute;
+mod attribute_rules;
 mod check;
 mod constructs;
 mod expr;
+mod format;
 mod layout;
 pub(crate) mod operation;
 mod stmt;
@@ -19,10 +23,13 @@ use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use annotated::Attributes;
+pub use attribute::{Alignment, Attribute, Passing};
 pub use constructs::all_constructs;
 pub use expr::{Expr, Fold, Id, Logic, Place, Root, Step, SubgroupOp};
+pub use format::{Conversion, Padding, Radix};
 pub use layout::Layout;
-pub use stmt::{Arm, Block, Loop, LoopForm, Stmt, Tile, Unroll};
+pub use stmt::{Arm, Block, Loop, LoopForm, Stmt, Tile, Unroll, Update};
 pub use tidy::{each_mention, each_place_mut};
 pub use types::{Cooperative, Numeric, Record, Role, Space, Type};
 pub(crate) use walk::Site;

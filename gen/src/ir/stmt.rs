@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Expr, Fold, Place, VariableId};
+use super::{Attribute, Conversion, Expr, Fold, Place, VariableId};
 
 pub type Block = Vec<Stmt>;
 
@@ -43,6 +43,50 @@ pub enum Stmt {
         element: VariableId,
         value: Expr,
     },
+    Attribute(Attribute),
+    /// Declares `result` as what an atomic found in a place that no other work-item is using.
+    Fetch {
+        result: VariableId,
+        update: Update,
+        place: Place,
+        operands: Vec<Expr>,
+    },
+    /// Work-items update the first of a `pair` of integers, and add what each found there to the
+    /// second. Their operands are the same, so neither integer depends on their order.
+    Contend {
+        update: Update,
+        pair: Place,
+        operands: Vec<Expr>,
+    },
+    /// The group copies elements between local and global memory, and waits for the copy.
+    GroupCopy {
+        /// To the destination, and to the source.
+        pointers: [Expr; 2],
+        count: u32,
+        /// Between elements in global memory.
+        stride: Option<u32>,
+    },
+    /// Prints a line of values. Only one work-item of a launch may, since the text of two may be mixed.
+    Print {
+        /// An output that is [`Passing::Printed`](super::Passing::Printed).
+        text: Place,
+        values: Vec<(Conversion, Expr)>,
+    },
+}
+
+/// An atomic whose result is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Update {
+    Fold(Fold),
+    Exchange,
+    /// Its operands are the value to compare with, and the new one.
+    CompareExchange,
+}
+
+impl Update {
+    pub fn operands(self) -> usize {
+        if self == Update::CompareExchange { 2 } else { 1 }
+    }
 }
 
 /// A loop over a counter that only `step` changes.

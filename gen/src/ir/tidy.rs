@@ -11,6 +11,7 @@ impl Stmt {
         match self {
             Stmt::Let(variable, _)
             | Stmt::MatrixLoad(variable, _)
+            | Stmt::Fetch { result: variable, .. }
             | Stmt::MatrixMap { element: variable, .. } => Some(*variable),
             Stmt::Loop(looped) => Some(looped.counter),
             _ => None,
@@ -104,7 +105,7 @@ impl Program {
                     .filter(private)
                     .is_some_and(|variable| !visible.contains(&variable))
             };
-            let lasting = matches!(stmt, Stmt::Let(..) | Stmt::MatrixLoad(..));
+            let lasting = matches!(stmt, Stmt::Let(..) | Stmt::MatrixLoad(..) | Stmt::Fetch { .. });
             let inner: Vec<_> = visible.iter().copied().chain(stmt.declares().filter(|_| !lasting)).collect();
             let exits = match stmt {
                 Stmt::Loop(_) => [true, true],
@@ -140,9 +141,10 @@ impl Program {
             });
             each_block_mut(block, &mut |block| {
                 block.iter_mut().for_each(|stmt| match stmt {
-                    Stmt::Let(id, _) | Stmt::MatrixLoad(id, _) | Stmt::MatrixMap { element: id, .. } => {
-                        renumber(id)
-                    }
+                    Stmt::Let(id, _)
+                    | Stmt::Fetch { result: id, .. }
+                    | Stmt::MatrixLoad(id, _)
+                    | Stmt::MatrixMap { element: id, .. } => renumber(id),
                     Stmt::Loop(looped) => renumber(&mut looped.counter),
                     _ => {}
                 });

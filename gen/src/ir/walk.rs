@@ -1,6 +1,6 @@
 //! Traversals. Each visits a node before its children, in source order.
 
-use super::{Block, Expr, Place, Root, Step, Stmt};
+use super::{Attribute, Block, Expr, Place, Root, Step, Stmt};
 
 /// Defines the direct children of each kind of node, once for `&` and once for `&mut`.
 macro_rules! children {
@@ -49,7 +49,12 @@ macro_rules! children {
             /// The statement's own expressions, without those of its blocks.
             pub fn $operands(&$($mut)? self) -> Vec<&$($mut)? Expr> {
                 match self {
-                    Stmt::Break | Stmt::Continue | Stmt::Barrier { .. } => Vec::new(),
+                    Stmt::Break | Stmt::Continue | Stmt::Barrier { .. } | Stmt::Attribute(_) => Vec::new(),
+                    Stmt::Fetch { place, operands, .. } | Stmt::Contend { pair: place, operands, .. } => {
+                        place.$operands().into_iter().chain(operands).collect()
+                    }
+                    Stmt::GroupCopy { pointers, .. } => pointers.$iter().collect(),
+                    Stmt::Print { values, .. } => values.$iter().map(|(_, value)| value).collect(),
                     Stmt::Let(_, one) | Stmt::Call(one) | Stmt::If(one, ..) | Stmt::Switch(one, _) => vec![one],
                     Stmt::Return(value) => value.$iter().collect(),
                     Stmt::Assign(place, value)
@@ -84,6 +89,8 @@ macro_rules! children {
             pub fn $place(&$($mut)? self) -> Option<&$($mut)? Place> {
                 match self {
                     Stmt::Assign(place, _) | Stmt::Atomic { place, .. } | Stmt::MatrixMap { matrix: place, .. } => Some(place),
+                    Stmt::Fetch { place, .. } | Stmt::Contend { pair: place, .. } | Stmt::Print { text: place, .. } => Some(place),
+                    Stmt::Attribute(Attribute::Passed(place, _) | Attribute::RowMajor(place)) => Some(place),
                     Stmt::MatrixLoad(_, tile) | Stmt::MatrixStore(_, tile) => Some(&$($mut)? tile.array),
                     _ => None,
                 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::edges::edges;
-use super::inputs::Role;
+
 use super::tree::Tree;
 use crate::ir::{
     Block, Expr, Id, Loop, LoopForm, Numeric, Place, Program, Scope, Step, Stmt, Storage, Type, VariableId,
@@ -36,6 +36,17 @@ impl Setting {
         };
         parts.iter().any(|&part| constructs.contains(&part.into()))
     }
+}
+
+/// What an input is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// The tree's input with this number.
+    Operand(usize),
+    /// What is there where the item's result is not stored.
+    Background,
+    /// How often a work-item computes the result: mostly once, and sometimes not at all.
+    Times,
 }
 
 /// One item's program, and what each of its inputs is for.

@@ -1,23 +1,12 @@
 //! Gives an item its inputs. Combinations on which it is undefined are left out, so that the
 //! compiler sees the operations bare, without a guard.
 
-use super::body::{Draft, Setting};
+use super::body::{Draft, Role, Setting};
 use super::edges::{COMBINATIONS, column};
 use super::tree::Tree;
 use crate::eval::Evaluation;
 use crate::generate::Use;
 use crate::ir::{Storage, VariableId};
-
-/// What an input is for.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    /// The tree's input with this number.
-    Operand(usize),
-    /// What is there where the item's result is not stored.
-    Background,
-    /// How often a work-item computes the result: mostly once, and sometimes not at all.
-    Times,
-}
 
 const TIMES: [u64; 7] = [1, 1, 2, 1, 3, 1, 0];
 

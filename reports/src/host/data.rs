@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 use warpsmith_gen::Scalar;
-use warpsmith_gen::case::{Arg, ArgType, Buffer, Expected, Field};
+use warpsmith_gen::case::{Arg, ArgType, Buffer, Expected, Field, ImageFormat};
 
-use super::module::Place;
+use super::place::Place;
 use crate::text::{c_string, wrap};
 
 /// Fewer values than this are clearer listed than filled in by a loop.
@@ -20,10 +20,12 @@ pub fn arguments(args: &[Arg], places: &[Place]) -> String {
     let (mut arrays, mut loops, mut rows) = (String::new(), String::new(), String::new());
     for at in 0..args.len().max(places.len()) {
         let (name, mut fields) = match args.get(at) {
+            Some(Arg::GlobalOffset(_)) => continue,
             Some(arg) => (arg_name(arg, at), storage(arg, &format!("arg{at}"), &mut arrays, &mut loops)),
             None => (format!("arg{at}"), Vec::new()),
         };
         fields.extend(places.get(at).into_iter().flat_map(Place::fields));
+        fields.extend(args.get(at).and_then(Arg::image).map(|image| image_fields(image, at < places.len())));
         fields.insert(0, format!(".name = {}", c_string(name)));
         rows += &format!("    {{{}}},\n", fields.join(", ").replace(" \n", "\n"));
     }
@@ -36,10 +38,28 @@ pub fn arguments(args: &[Arg], places: &[Place]) -> String {
     )
 }
 
+fn image_fields((format, [width, height]): (ImageFormat, [u32; 2]), is_descriptor: bool) -> String {
+    let bits = format.scalar.bits();
+    let name = if is_descriptor {
+        let channels =
+            "RGBA".chars().take(format.channels.into()).map(|channel| format!("{channel}{bits}")).join("");
+        format!("VK_FORMAT_{channels}_{}", format.by_kind(["UINT", "SINT", "SFLOAT"]))
+    } else {
+        format
+            .by_kind([&format!("CL_UNSIGNED_INT{bits}"), &format!("CL_SIGNED_INT{bits}"), "CL_FLOAT"])
+            .into()
+    };
+    format!("\n     .width = {width}, .height = {height}, .format = {name}")
+}
+
 /// Declares and fills an arg's array, and returns the fields that describe it.
 fn storage(arg: &Arg, array: &str, arrays: &mut String, loops: &mut String) -> Vec<String> {
     let (kind, ty, bytes) = match arg {
         Arg::Buffer(buffer) => (None, &buffer.ty, &buffer.bytes),
+        Arg::Image { buffer, .. } => (Some(".kind = IMAGE".to_owned()), &buffer.ty, &buffer.bytes),
+        Arg::Address(buffer) => (Some(".kind = ADDRESS".to_owned()), &buffer.ty, &buffer.bytes),
+        Arg::Printed(buffer) => (Some(".kind = PRINTED".to_owned()), &buffer.ty, &buffer.bytes),
+        Arg::GlobalOffset(_) => return Vec::new(),
         Arg::Value { ty, bytes } => (Some(".kind = BY_VALUE".to_owned()), ty, bytes),
         Arg::Local { ty, len } => {
             return vec![".kind = LOCAL_MEMORY".into(), format!(".size = {}", ty.size() * len)];

@@ -4,9 +4,10 @@
 mod cuda;
 mod data;
 mod module;
+mod place;
 
 use itertools::Itertools;
-use warpsmith_gen::case::Origin;
+use warpsmith_gen::case::{Arg, Origin};
 use warpsmith_gen::{Case, Feature};
 use warpsmith_oracle::target::nvidia::Grid;
 use warpsmith_oracle::{Form, TargetInfo};
@@ -75,18 +76,21 @@ impl Host<'_> {
         let heading = self.opening();
         let (declarations, description, work) = match &self.api {
             Api::Cuda { .. } => return String::from_utf8_lossy(&self.render_bytes()).into_owned(),
-            Api::OpenCl => {
-                (self.opencl_declarations(), self.opencl_case(), include_str!("../../host/opencl.c").into())
+            Api::OpenCl => (self.opencl_declarations(), self.opencl_case(), self.opencl_work()),
+            Api::OpenClFromFile(form) => {
+                (include_str!("../../host/opencl_headers.h"), self.opencl_file(*form), self.opencl_work())
             }
-            Api::OpenClFromFile(form) => (
-                include_str!("../../host/opencl_headers.h"),
-                self.opencl_file(*form),
-                include_str!("../../host/opencl.c").into(),
-            ),
             Api::Vulkan(module) | Api::VulkanFromFile(module) => (
                 include_str!("../../host/vulkan_types.h"),
                 self.vulkan_case(module),
-                [include_str!("../../host/vulkan_device.c"), include_str!("../../host/vulkan.c")].join("\n"),
+                [
+                    Some(include_str!("../../host/vulkan_device.c")),
+                    self.if_any(|arg| arg.image().is_some(), include_str!("../../host/vulkan_image.c")),
+                    Some(include_str!("../../host/vulkan.c")),
+                ]
+                .into_iter()
+                .flatten()
+                .join("\n"),
             ),
         };
         let mut parts = vec![heading, include_str!("../../host/types.h").into(), declarations.into()];
@@ -97,6 +101,17 @@ impl Host<'_> {
         }
         parts.extend([include_str!("../../host/common.c").into(), work]);
         parts.join("\n")
+    }
+
+    fn opencl_work(&self) -> String {
+        let images = self.if_any(|arg| arg.image().is_some(), include_str!("../../host/opencl_image.c"));
+        let text = self.if_any(|arg| matches!(arg, Arg::Printed(_)), include_str!("../../host/printed.c"));
+        images.into_iter().chain(text).chain([include_str!("../../host/opencl.c")]).join("\n")
+    }
+
+    /// Code that only some args need.
+    fn if_any(&self, needs_it: fn(&Arg) -> bool, code: &'static str) -> Option<&'static str> {
+        (self.goal == Goal::Run && self.case.launch.args.iter().any(needs_it)).then_some(code)
     }
 
     fn opencl_declarations(&self) -> &'static str {
@@ -158,6 +173,10 @@ impl Host<'_> {
             let global = if launch.groups.is_empty() { &launch.global } else { &launch.groups };
             let sizes = global.iter().copied().pad_using(3, |_| 1).format(", ");
             fields.push(format!(".dimensions = {}, .global = {{{sizes}}}", global.len()));
+            if !launch.global_offset().is_empty() {
+                let offset = launch.global_offset().iter().map(|first| format!("{first}u"));
+                fields.push(format!(".offset = {{{}}}", offset.format(", ")));
+            }
             if let (Api::Cuda { .. }, Ok(grid)) = (&self.api, Grid::of(launch)) {
                 fields.push(format!(".local = {{{}}}", grid.threads.iter().format(", ")));
             } else if !launch.local.is_empty() {

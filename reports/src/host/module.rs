@@ -2,12 +2,14 @@
 
 use itertools::Itertools;
 use rspirv::spirv::Capability;
+use warpsmith_gen::case::Arg;
 use warpsmith_gen::{Launch, MatrixShape, Scalar};
 use warpsmith_oracle::Attempt;
 use warpsmith_oracle::target::spirv::capabilities::{self, Feature};
 use warpsmith_oracle::target::spirv::{self, Binding, BindingKind, Interface, Slot};
 
 use super::data::list;
+use super::place::Place;
 use crate::text::{c_comment, excerpt, printable, wrap};
 
 pub struct Module<'a> {
@@ -16,30 +18,6 @@ pub struct Module<'a> {
     /// Where each of the launch's buffers goes; if it has none, every descriptor.
     pub places: Vec<Place>,
     launch: &'a Launch,
-}
-
-pub struct Place {
-    pub slot: Slot,
-    pub kind: BindingKind,
-}
-
-impl Place {
-    pub(super) fn fields(&self) -> impl Iterator<Item = String> {
-        let Slot { set, binding, element } = self.slot;
-        let rare = [("set", set), ("element", element)].into_iter().filter(|&(_, value)| value > 0);
-        let numbers = rare.chain([("binding", binding)]).map(|(name, value)| format!(".{name} = {value}"));
-        let kind = match self.kind {
-            BindingKind::StorageBuffer => "STORAGE_BUFFER",
-            BindingKind::UniformBuffer => "UNIFORM_BUFFER",
-            BindingKind::StorageImage => "STORAGE_IMAGE",
-            BindingKind::SampledImage => "SAMPLED_IMAGE",
-            BindingKind::CombinedImageSampler => "COMBINED_IMAGE_SAMPLER",
-            BindingKind::Sampler => "SAMPLER",
-            BindingKind::StorageTexelBuffer => "STORAGE_TEXEL_BUFFER",
-            BindingKind::UniformTexelBuffer => "UNIFORM_TEXEL_BUFFER",
-        };
-        numbers.chain([format!("\n     .descriptor = VK_DESCRIPTOR_TYPE_{kind}")])
-    }
 }
 
 impl<'a> Module<'a> {
@@ -51,12 +29,15 @@ impl<'a> Module<'a> {
             (0..count).map(move |element| Slot { set, binding, element })
         });
         let slots = if attempt.slots.is_empty() { declared.collect() } else { attempt.slots.clone() };
-        let place = |slot: Slot| {
+        let place = |(at, slot): (usize, Slot)| {
+            // An optimiser may have removed the declaration.
+            let is_image = launch.args.get(at).is_some_and(|arg| arg.image().is_some());
+            let usual = if is_image { BindingKind::StorageImage } else { BindingKind::StorageBuffer };
             let declared =
                 interface.bindings.iter().find(|at| (at.set, at.binding) == (slot.set, slot.binding));
-            Place { slot, kind: declared.map_or(BindingKind::StorageBuffer, |at| at.kind) }
+            Place { slot, kind: declared.map_or(usual, |at| at.kind) }
         };
-        Some(Module { words, places: slots.into_iter().map(place).collect(), interface, launch })
+        Some(Module { words, places: slots.into_iter().enumerate().map(place).collect(), interface, launch })
     }
 
     fn has(&self, capability: Capability) -> bool {
@@ -102,22 +83,24 @@ impl<'a> Module<'a> {
             fields.push(format!(".shapes = (const struct shape[]){{{shapes}}}, .shape_count = {count}"));
         }
         fields.extend(self.specialization());
-        let pushed = spirv::push_constant_bytes(&self.launch.push_constants);
+        let pushed = spirv::pushed_bytes(self.launch);
         // A pipeline's layout must cover the block even if nothing is run.
         let size = (pushed.len() as u64).max(self.interface.push_constant_bytes.next_multiple_of(4));
         if size > 0 {
             let bytes =
                 list(Scalar::U8, &pushed.iter().map(|&byte| byte.into()).pad_using(1, |_| 0).collect_vec());
-            fields.push(format!(
-                ".push_constants = (const uint8_t[{size}]){bytes}, .push_constant_size = {size}"
-            ));
+            fields.push(format!(".push_constants = (uint8_t[{size}]){bytes}, .push_constant_size = {size}"));
         }
         let sets = self.places.iter().map(|place| place.slot.set + 1).max().unwrap_or(1);
         let needed: String =
             self.features().map(|feature| format!(" \\\n    NEED({})", feature.member)).collect();
         let fields = fields.join(",\n    ");
+        let addresses = match self.launch.args.iter().filter(|arg| matches!(arg, Arg::Address(_))).count() {
+            0 => String::new(),
+            count => format!("#define FIRST_ADDRESS {}\n", pushed.len() - count * size_of::<u64>()),
+        };
         format!(
-            "#define SETS {sets}\n#define NEEDED_FEATURES{needed}\n\n\
+            "{addresses}#define SETS {sets}\n#define NEEDED_FEATURES{needed}\n\n\
              static const struct shader shader = {{\n    {fields}}};\n"
         )
     }

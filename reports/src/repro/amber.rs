@@ -1,8 +1,8 @@
 //! `repro.amber`: the failing module as an AmberScript test.
 
 use itertools::Itertools;
-use warpsmith_gen::Scalar;
-use warpsmith_gen::case::{Buffer, Expected, Field, Mismatch, Origin};
+use warpsmith_gen::case::{Arg, Buffer, Expected, Field, Mismatch, Origin};
+use warpsmith_gen::{Launch, Scalar};
 use warpsmith_oracle::Api;
 use warpsmith_oracle::target::spirv::{self, BindingKind};
 
@@ -16,7 +16,7 @@ pub fn script(subject: &Subject) -> Option<Vec<u8>> {
     let launch = &subject.case.launch;
     let module = Module::of(&subject.finding.failure, launch)?;
     // Amber makes a pipeline only to run it.
-    if !launch.can_run() || module.places.len() != launch.args.len() {
+    if !launch.can_run() || module.places.len() != launch.args.len() || lacks(launch).is_some() {
         return None;
     }
     let buffers: Vec<&Buffer> = launch.args.iter().filter_map(|arg| arg.buffer()).collect();
@@ -53,6 +53,15 @@ pub fn script(subject: &Subject) -> Option<Vec<u8>> {
         );
     }
     Some((lines.join("\n") + "\n").into_bytes())
+}
+
+/// What a launch has that the scripts written here cannot give.
+pub fn lacks(launch: &Launch) -> Option<&'static str> {
+    launch.args.iter().find_map(|arg| match arg {
+        Arg::Image { .. } => Some("an image"),
+        Arg::Address(_) => Some("the address of a buffer"),
+        _ => None,
+    })
 }
 
 fn requirements(module: &Module) -> Option<Vec<String>> {

@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Regex;
-use warpsmith_gen::Scalar;
 use warpsmith_gen::case::{Arg, ArgType, Buffer, Expected, Field, Mismatch};
+use warpsmith_gen::{Launch, Scalar};
 
 use super::subject::{Subject, results, witness};
 use super::values::{bit_range, integer_view};
@@ -61,6 +61,15 @@ pub fn test(subject: &Subject) -> Option<Vec<u8>> {
     Some([format!("{open}/*!\n{config}\n!*/\n{close}\n").into_bytes(), source].concat())
 }
 
+/// What a launch has that the tests written here cannot give.
+pub fn lacks(launch: &Launch) -> Option<&'static str> {
+    launch.args.iter().find_map(|arg| match arg {
+        Arg::Image { .. } => Some("an image"),
+        Arg::Printed(_) => Some("printed text to compare"),
+        _ => None,
+    })
+}
+
 fn is_identifier(name: &str) -> bool {
     name.chars().all(|c| c.is_alphanumeric() || c == '_')
 }
@@ -81,8 +90,13 @@ fn run(subject: &Subject, entry: &str) -> Option<Vec<String>> {
         "local_size: {}",
         if launch.local.is_empty() { "NULL".into() } else { sizes(&launch.local) }
     ));
+    if !launch.global_offset().is_empty() {
+        lines.push(format!("global_offset: {}", sizes(launch.global_offset())));
+    }
     for (at, arg) in launch.args.iter().enumerate() {
         let given = match arg {
+            Arg::GlobalOffset(_) => continue,
+            Arg::Image { .. } | Arg::Address(_) | Arg::Printed(_) => return None,
             Arg::Buffer(buffer) => list(&buffer.ty, &buffer.bytes)?,
             Arg::Value { ty, bytes } => {
                 let (name, scalar) = one_value(ty)?;

@@ -91,6 +91,8 @@ impl<'a> Definitions<'a> {
     fn read(&mut self, instruction: Instruction<'a>, specialized: &BTreeMap<u32, Constant>) -> Option<()> {
         use Op::*;
         match (instruction.op()?, instruction.operands) {
+            // A struct may hold the pointer before the pointer's own definition.
+            (TypeForwardPointer, &[id, _]) => _ = self.sizes.insert(id, 8),
             (Decorate, &[id, kind, ref rest @ ..]) => self.decorate(id, None, kind, rest),
             (MemberDecorate, &[id, member, kind, ref rest @ ..]) => {
                 self.decorate(id, Some(member), kind, rest)

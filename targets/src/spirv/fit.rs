@@ -1,7 +1,7 @@
 //! Whether a launch fits a shader, and where each of its buffers goes.
 
 use serde::{Deserialize, Serialize};
-use warpsmith_gen::case::{Constant, Launch};
+use warpsmith_gen::case::{Arg, Constant, Launch};
 
 use super::{Binding, BindingKind, Interface};
 use crate::Refusal;
@@ -18,7 +18,14 @@ pub struct Slot {
 impl Interface {
     /// The places of the buffers, in the order of a launch's args.
     pub fn slots(&self) -> impl Iterator<Item = Slot> {
-        let buffers = self.bindings.iter().filter(|at| at.kind.is_buffer());
+        self.slots_with(false)
+    }
+
+    fn slots_with(&self, images: bool) -> impl Iterator<Item = Slot> {
+        let buffers = self
+            .bindings
+            .iter()
+            .filter(move |at| at.kind.is_buffer() || (images && at.kind == BindingKind::StorageImage));
         buffers.flat_map(|at| (0..at.count).map(|element| Slot { set: at.set, binding: at.binding, element }))
     }
 
@@ -37,17 +44,43 @@ pub(crate) fn slots(declared: &Interface, launch: &Launch) -> Result<Vec<Slot>, 
     if !launch.can_run() {
         return Ok(Vec::new());
     }
-    push_constants(declared, &launch.push_constants)?;
+    push_constants(declared, launch)?;
     for (at, arg) in launch.args.iter().enumerate() {
         if arg.buffer().is_none_or(|buffer| buffer.bytes.is_empty()) {
             return Err(misfit(&format!("args[{at}]"), "must be a buffer with at least one element"));
         }
     }
-    let (wanted, given) = (declared.slots().count(), launch.args.len());
+    // A launch that gives no image is one for the shader's buffers alone, with which it cannot run.
+    let slots: Vec<_> = declared.slots_with(launch.args.iter().any(|arg| arg.image().is_some())).collect();
+    let (wanted, given) = (slots.len(), launch.args.len() - addresses(launch));
     if wanted != given {
         return Err(misfit("args", &format!("the shader declares {wanted} buffers, and {given} are given")));
     }
-    Ok(declared.slots().collect())
+    for (at, (slot, arg)) in slots.iter().zip(&launch.args).enumerate() {
+        let is_image = declared.kind_of(*slot) == Some(BindingKind::StorageImage);
+        let wanted = declared.image_formats.get(&(slot.set, slot.binding));
+        let problem = match (arg.image().map(|(format, _)| format.qualifier()), wanted) {
+            (None, _) if is_image => "the shader declares an image here".into(),
+            (Some(_), _) if !is_image => "the shader declares a buffer here".into(),
+            (Some(_), None) => "only an image2D can be given, and not an array of them".into(),
+            (Some(given), Some(wanted)) if *wanted != given && wanted != "unknown" => {
+                format!("the shader declares {wanted}, and this type is {given}")
+            }
+            _ => continue,
+        };
+        return Err(misfit(&format!("args[{at}]"), &problem));
+    }
+    Ok(slots)
+}
+
+fn addresses(launch: &Launch) -> usize {
+    launch.args.iter().filter(|arg| matches!(arg, Arg::Address(_))).count()
+}
+
+/// A launch's push constants, and after them room for each of its addresses.
+pub fn pushed_bytes(launch: &Launch) -> Vec<u8> {
+    let room = vec![Constant { scalar: warpsmith_gen::Scalar::U64, bits: 0 }; addresses(launch)];
+    push_constant_bytes(&[&launch.push_constants[..], &room].concat())
 }
 
 fn spec_constant(declared: &Interface, id: u32, value: Constant) -> Result<(), Refusal> {
@@ -61,8 +94,8 @@ fn spec_constant(declared: &Interface, id: u32, value: Constant) -> Result<(), R
     Err(misfit(&format!("spec_constants.{id}"), &problem))
 }
 
-fn push_constants(declared: &Interface, values: &[Constant]) -> Result<(), Refusal> {
-    let (wanted, given) = (declared.push_constant_bytes, push_constant_bytes(values).len() as u64);
+fn push_constants(declared: &Interface, launch: &Launch) -> Result<(), Refusal> {
+    let (wanted, given) = (declared.push_constant_bytes, pushed_bytes(launch).len() as u64);
     // A host's struct may be padded at its end.
     if given >= wanted && given <= wanted.next_multiple_of(16) {
         return Ok(());

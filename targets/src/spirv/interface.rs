@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rspirv::spirv::{
-    BuiltIn, Capability, CooperativeMatrixOperands, Decoration, Dim, ExecutionMode, Op, Scope, StorageClass,
+    BuiltIn, Capability, CooperativeMatrixOperands, Decoration, Dim, ExecutionMode, ImageFormat, Op, Scope,
+    StorageClass,
 };
 use warpsmith_gen::case::Constant;
 use warpsmith_gen::{MatrixShape, Scalar};
@@ -22,6 +23,8 @@ pub struct Interface {
     pub extensions: BTreeSet<String>,
     /// By set and then binding. Variables that alias one binding count once.
     pub bindings: Vec<Binding>,
+    /// The format of each plain two-dimensional storage image, by set and binding, as GLSL spells it.
+    pub(crate) image_formats: BTreeMap<(u32, u32), String>,
     pub push_constant_bytes: u64,
     /// The type of each specialization constant, by `constant_id`.
     pub spec_constants: BTreeMap<u32, Scalar>,
@@ -206,7 +209,12 @@ impl Reader<'_> {
             }
             class @ (StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::UniformConstant) => {
                 match binding(&self.known, id, ty, class) {
-                    Some(binding) => interface.bindings.push(binding),
+                    Some(binding) => {
+                        let format = image_format(&self.known, ty)
+                            .map(|format| ((binding.set, binding.binding), format));
+                        interface.image_formats.extend(format);
+                        interface.bindings.push(binding);
+                    }
                     None => interface.unknown = Some("a descriptor"),
                 }
             }
@@ -250,6 +258,13 @@ impl Reader<'_> {
             saturating: flags.contains(Flags::SATURATING_ACCUMULATION_KHR),
         })
     }
+}
+
+fn image_format(known: &Definitions, ty: u32) -> Option<String> {
+    // Neither arrayed nor multisampled, and for storage.
+    let (Op::TypeImage, &[_, dim, _, 0, 0, 2, format, ..]) = known.ty(ty)? else { return None };
+    let format = ImageFormat::from_u32(format).filter(|_| dim == Dim::Dim2D as u32)?;
+    Some(format!("{format:?}").to_lowercase())
 }
 
 fn binding(known: &Definitions, id: u32, ty: u32, class: StorageClass) -> Option<Binding> {

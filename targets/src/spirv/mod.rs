@@ -13,7 +13,7 @@ use warpsmith_gen::capabilities::SpirvVersion;
 
 pub use evidence::{has_folded, has_overlapping_members};
 pub(crate) use fit::slots;
-pub use fit::{Slot, push_constant_bytes};
+pub use fit::{Slot, push_constant_bytes, pushed_bytes};
 pub use interface::{Binding, BindingKind, Interface};
 pub(crate) use interface::{Matrix, MatrixUse};
 pub use tools::{BlockLayout, disassemble, validate, validate_kernel};

@@ -91,6 +91,10 @@ enum Passing {
     Buffer,
     Value,
     Local(usize),
+    Image(u32),
+    Address,
+    Printed,
+    GlobalOffset(Vec<u32>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -159,6 +163,12 @@ fn pack_arg(arg: &Arg) -> (Passing, Element, ByteBuf) {
         Arg::Buffer(buffer) => (Passing::Buffer, &buffer.ty, buffer.bytes.clone()),
         Arg::Value { ty, bytes } => (Passing::Value, ty, bytes.clone()),
         Arg::Local { ty, len } => (Passing::Local(*len), ty, Vec::new()),
+        Arg::Image { width, buffer } => (Passing::Image(*width), &buffer.ty, buffer.bytes.clone()),
+        Arg::Address(buffer) => (Passing::Address, &buffer.ty, buffer.bytes.clone()),
+        Arg::Printed(buffer) => (Passing::Printed, &buffer.ty, buffer.bytes.clone()),
+        Arg::GlobalOffset(offset) => {
+            (Passing::GlobalOffset(offset.clone()), &ArgType::scalar(Scalar::U32), Vec::new())
+        }
     };
     let element = match ty {
         ArgType::Vector { scalar, width } => Element::Vector(*scalar, *width),
@@ -178,8 +188,13 @@ fn unpack_arg((passing, element, bytes): (Passing, Element, ByteBuf)) -> Arg {
         }
     };
     let bytes = bytes.into_vec();
+    let buffer = |ty, bytes| Buffer { name: None, ty, bytes, expect: Vec::new() };
     match passing {
-        Passing::Buffer => Arg::Buffer(Buffer { name: None, ty, bytes, expect: Vec::new() }),
+        Passing::Buffer => Arg::Buffer(buffer(ty, bytes)),
+        Passing::Image(width) => Arg::Image { width, buffer: buffer(ty, bytes) },
+        Passing::Address => Arg::Address(buffer(ty, bytes)),
+        Passing::Printed => Arg::Printed(buffer(ty, bytes)),
+        Passing::GlobalOffset(offset) => Arg::GlobalOffset(offset),
         Passing::Value => Arg::Value { ty, bytes },
         Passing::Local(len) => Arg::Local { ty, len },
     }

@@ -40,6 +40,11 @@ pub fn read(forms: &[Object<ArgForm>], read_file: ReadFile) -> Result<Vec<Arg>, 
         }
         plans.push(plan);
     }
+    if let Some(at) =
+        plans.windows(2).position(|two| two[0].kind == Kind::Address && two[1].kind != Kind::Address)
+    {
+        return refuse("addresses come after all other args").key("kind").index(at);
+    }
     plans.into_iter().enumerate().map(|(at, plan)| plan.make(at, read_file).index(at)).collect()
 }
 
@@ -58,12 +63,15 @@ fn check_keys(form: &ArgForm, kind: Kind) -> Result<(), LaunchError> {
     ];
     let given = || keys.iter().filter(|(_, given)| *given).map(|(key, _)| *key);
     let (stray, what) = match kind {
-        Kind::Buffer => (given().find(|&key| key == "value"), "a buffer"),
+        Kind::Buffer | Kind::Image | Kind::Address => (given().find(|&key| key == "value"), "a buffer"),
         Kind::Value => (given().find(|key| !["value", "bytes"].contains(key)), "an arg with a `value`"),
         Kind::Local => (given().find(|&key| key != "len"), "local memory"),
     };
     if let Some(key) = stray {
         return refuse(format!("does not apply to {what}")).key(key);
+    }
+    if form.width.is_some() && kind != Kind::Image {
+        return refuse("applies only to an image").key("width");
     }
     let is_seeded = form.fill.as_ref().is_some_and(|fill| fill == RANDOM || fill == EDGES);
     if !is_seeded && (form.seed.is_some() || form.range.is_some()) {
@@ -107,6 +115,9 @@ impl<'a> Plan<'a> {
         if form.fill.is_some() && form.len.is_none() {
             return refuse("needs a `len` to fill up to").key("fill");
         }
+        if kind == Kind::Image {
+            check_image(&ty, len, form.width)?;
+        }
         Ok(Plan { form, kind, ty, len, given })
     }
 
@@ -114,7 +125,7 @@ impl<'a> Plan<'a> {
         Ok(match self.kind {
             Kind::Local => Arg::Local { ty: self.ty, len: self.len },
             Kind::Value => Arg::Value { ty: self.ty, bytes: self.given },
-            Kind::Buffer => {
+            Kind::Buffer | Kind::Image | Kind::Address => {
                 let expect = self.expectations(read_file)?;
                 let mut bytes = match self.form.fill.as_ref() {
                     Some(word) if word == RANDOM || word == EDGES => {
@@ -125,7 +136,12 @@ impl<'a> Plan<'a> {
                     with => fill(&self.ty, self.len, with).key("fill")?,
                 };
                 bytes[..self.given.len()].copy_from_slice(&self.given);
-                Arg::Buffer(Buffer { name: self.form.name.clone(), ty: self.ty, bytes, expect })
+                let buffer = Buffer { name: self.form.name.clone(), ty: self.ty, bytes, expect };
+                match self.kind {
+                    Kind::Image => Arg::Image { width: self.form.width.unwrap_or(self.len as u32), buffer },
+                    Kind::Address => Arg::Address(buffer),
+                    _ => Arg::Buffer(buffer),
+                }
             }
         })
     }
@@ -149,6 +165,21 @@ impl<'a> Plan<'a> {
         }
         let widen = |(index, expected)| literal::widen(ty.field(index).scalar, expected, ulps);
         Ok(expect.into_iter().enumerate().map(widen).collect())
+    }
+}
+
+fn check_image(ty: &ArgType, len: usize, width: Option<u32>) -> Result<(), LaunchError> {
+    if ty.image_format().is_none() {
+        return refuse(
+            "a texel is an int, a uint or a float, or a 4-vector of those or of narrower integers",
+        )
+        .key("type");
+    }
+    match width {
+        Some(width) if !len.is_multiple_of(width as usize) => {
+            refuse(format!("{len} texels do not divide into rows of {width}")).key("width")
+        }
+        _ => Ok(()),
     }
 }
 
@@ -255,20 +286,27 @@ fn unpack<'a>(ty: &'a ArgType, bytes: &'a [u8]) -> impl Iterator<Item = (Scalar,
     fields.map(|Field { scalar, offset }| (scalar, scalar.read(&bytes[offset..])))
 }
 
-pub fn write(arg: &Arg) -> ArgForm {
-    let typed = |ty| ArgForm { ty: arg_type::write(ty), ..ArgForm::default() };
-    match arg {
+/// There is no form for what has a key of its own.
+pub fn write(arg: &Arg) -> Option<ArgForm> {
+    let typed = |ty: &ArgType| ArgForm { ty: arg_type::write(ty), ..ArgForm::default() };
+    let contents = |Buffer { name, ty, bytes, expect }: &Buffer| {
+        let expected = |(index, &expected)| literal::write_expected(ty.field(index).scalar, expected);
+        let expect = (!expect.is_empty()).then(|| expect.iter().enumerate().map(expected).collect());
+        write_contents(ty, bytes, ArgForm { name: name.clone(), expect, ..typed(ty) })
+    };
+    Some(match arg {
         Arg::Local { ty, len } => ArgForm { kind: Some(Kind::Local), len: Some(*len), ..typed(ty) },
         Arg::Value { ty, bytes } => match write_element(ty, bytes) {
             Some(value) => ArgForm { value: Some(value), ..typed(ty) },
             None => ArgForm { kind: Some(Kind::Value), bytes: Some(hex::encode(bytes)), ..typed(ty) },
         },
-        Arg::Buffer(Buffer { name, ty, bytes, expect }) => {
-            let expected = |(index, &expected)| literal::write_expected(ty.field(index).scalar, expected);
-            let expect = (!expect.is_empty()).then(|| expect.iter().enumerate().map(expected).collect());
-            write_contents(ty, bytes, ArgForm { name: name.clone(), expect, ..typed(ty) })
+        Arg::Buffer(buffer) => contents(buffer),
+        Arg::Image { width, buffer } => {
+            ArgForm { kind: Some(Kind::Image), width: Some(*width), ..contents(buffer) }
         }
-    }
+        Arg::Address(buffer) => ArgForm { kind: Some(Kind::Address), ..contents(buffer) },
+        Arg::Printed(_) | Arg::GlobalOffset(_) => return None,
+    })
 }
 
 /// Lists the leading elements, and leaves any run of equal ones at the end to `fill`.

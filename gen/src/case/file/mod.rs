@@ -24,6 +24,7 @@ pub use layout::document as readable_json;
 use schema::{ConstantForm, LaunchForm, Object};
 
 use super::{Arg, ArgType, Constant, Language, Launch, options};
+use crate::Part;
 use crate::options::Packing;
 
 /// The most bytes in one buffer.
@@ -57,6 +58,8 @@ impl Launch {
             ("entry", self.entry.is_some()),
             ("global", !self.global.is_empty()),
             ("local", !self.local.is_empty()),
+            ("offset", !self.global_offset().is_empty()),
+            ("printed", self.prints()),
             ("groups", !self.groups.is_empty()),
             ("spec_constants", !self.spec_constants.is_empty()),
             ("push_constants", !self.push_constants.is_empty()),
@@ -83,12 +86,20 @@ impl Launch {
             .index(at)
             .key("args");
         }
-        match self.args.iter().position(|arg| !matches!(arg, Arg::Buffer(_))) {
-            Some(at) if language.facts().buffer_blocks => {
-                refuse("a shader takes only buffers; give values in `push_constants`").index(at).key("args")
-            }
-            _ => Ok(()),
-        }
+        let facts = language.facts();
+        self.args.iter().enumerate().try_for_each(|(at, arg)| {
+            let problem = match arg {
+                Arg::Value { .. } | Arg::Local { .. } if facts.buffer_blocks => {
+                    "a shader takes only buffers and images; give values in `push_constants`".into()
+                }
+                Arg::Image { .. } if !facts.has(Part::Image) => format!("{language} takes no images"),
+                Arg::Address(_) if !facts.has(Part::BufferReference) => {
+                    format!("{language} takes a pointer as a plain buffer")
+                }
+                _ => return Ok(()),
+            };
+            refuse(problem).index(at).key("args")
+        })
     }
 
     fn from_form(form: LaunchForm, read_file: ReadFile) -> Result<Launch, LaunchError> {
@@ -106,10 +117,20 @@ impl Launch {
             return refuse(format!("needs as many sizes as `global`, which has {}", form.global.len()))
                 .key("local");
         }
+        if !form.offset.is_empty() && form.offset.len() != form.global.len() {
+            return refuse(format!("needs as many numbers as `global`, which has {}", form.global.len()))
+                .key("offset");
+        }
+        if form.printed.as_ref().is_some_and(|text| text.contains('\0')) {
+            return refuse("a NUL would cut the text short").key("printed");
+        }
+        let mut args = args::read(&form.args, read_file).key("args")?;
+        args.extend(form.printed.as_deref().map(Arg::printed));
+        args.extend((!form.offset.is_empty()).then_some(Arg::GlobalOffset(form.offset)));
         Ok(Launch {
             spec_constants: read_spec_constants(&form.spec_constants).key("spec_constants")?,
             push_constants: read_push_constants(&form.push_constants).key("push_constants")?,
-            args: args::read(&form.args, read_file).key("args")?,
+            args,
             options: form.options,
             entry: form.entry,
             global: form.global,
@@ -135,7 +156,9 @@ impl Launch {
             global: self.global.clone(),
             local: self.local.clone(),
             groups: self.groups.clone(),
-            args: self.args.iter().map(args::write).map(Object).collect(),
+            offset: self.global_offset().into(),
+            printed: self.args.iter().find_map(Arg::expected_text),
+            args: self.args.iter().filter_map(args::write).map(Object).collect(),
             spec_constants: self
                 .spec_constants
                 .iter()

@@ -28,6 +28,8 @@ pub struct LaunchForm {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub local: Vec<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub offset: Vec<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub front_end: Option<String>,
@@ -45,6 +47,8 @@ pub struct LaunchForm {
     pub push_constants: Vec<Object<ConstantForm>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub args: Vec<Object<ArgForm>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub printed: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -54,6 +58,8 @@ pub struct ArgForm {
     pub name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kind: Option<Kind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub width: Option<u32>,
     #[serde(rename = "type")]
     pub ty: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -86,6 +92,8 @@ pub enum Kind {
     Buffer,
     Value,
     Local,
+    Image,
+    Address,
 }
 
 #[derive(Serialize, Deserialize)]

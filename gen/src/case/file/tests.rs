@@ -227,3 +227,27 @@ proptest! {
         prop_assert_eq!(serde_json::from_str::<Case>(&serde_json::to_string(&case)?)?, case);
     }
 }
+
+#[test]
+fn images_addresses_offsets_and_text_survive_and_their_mistakes_are_named() {
+    let text = r#"{"global": [4], "offset": [7], "printed": "é\n", "args": [
+        {"kind": "image", "type": "short4", "width": 2, "len": 6}, {"kind": "address", "type": "int", "len": 1}]}"#;
+    let all = launch(text).unwrap();
+    assert_eq!((all.parameters().len(), all.global_offset()), (2, &[7][..]));
+    assert_eq!(
+        all.args[0].image().map(|(format, sides)| (format.qualifier(), sides)),
+        Some(("rgba16i".into(), [2, 3]))
+    );
+    assert_eq!(launch(&all.to_json()), Ok(all.clone()));
+    assert_eq!(all.fits(Language::OpenCl).unwrap_err().key, "args[1]");
+    for (right, wrong, key) in [
+        ("short4", "short2", "args[0].type"),
+        (r#""width": 2"#, r#""width": 4"#, "args[0].width"),
+        (r#""width": 2"#, r#""width": 0"#, "args[0].width"),
+        (r#""image""#, r#""buffer""#, "args[0].width"),
+        ("[7]", "[7, 7]", "offset"),
+        ("1}]", r#"1}, {"type": "int", "len": 1}]"#, "args[1].kind"),
+    ] {
+        assert_eq!(launch(&text.replace(right, wrong)).unwrap_err().key, key, "{wrong}");
+    }
+}

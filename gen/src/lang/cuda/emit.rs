@@ -6,7 +6,7 @@ use super::{fragments, operations, vectors, warp};
 use crate::emit::{Binding, Code, Dialect, Writer, literal};
 use crate::ir::{
     Cooperative, Expr, Fold, Function, Id, Numeric, Place, Space, Step, Stmt, Storage, SubgroupOp, Type,
-    Unroll, VariableId,
+    Unroll, Update, VariableId,
 };
 use crate::ops::Operation;
 use crate::{Launch, MatrixShape, Scalar};
@@ -162,6 +162,14 @@ impl Dialect for Cuda {
             "{{ {} part = {part}; if ({lane} == 0) atomic{fold:?}(&{place}, part); }}",
             scalar.cuda_name()
         )
+    }
+
+    fn update(&self, update: Update, place: &str, operands: &str) -> String {
+        match update {
+            Update::Fold(fold) => format!("atomic{fold:?}(&{place}, {operands})"),
+            Update::Exchange => format!("atomicExch(&{place}, {operands})"),
+            Update::CompareExchange => format!("atomicCAS(&{place}, {operands})"),
+        }
     }
 
     fn subgroup(&self, writer: &mut Writer, op: SubgroupOp, operand: &Expr) -> Code {

@@ -1,9 +1,11 @@
 //! How GLSL writes what the languages do not share.
 
+use super::image;
+use crate::emit::buffers::Buffer;
 use crate::emit::{Binding, Code, Dialect, Writer, literal};
 use crate::ir::{
     Cooperative, Expr, Fold, Id, Numeric, Place, Role, Sizes, Stmt, Storage, SubgroupOp, Tile, Type, Unroll,
-    VariableId,
+    Update, VariableId,
 };
 use crate::{Launch, MatrixShape, Scalar};
 
@@ -102,6 +104,22 @@ impl Dialect for Glsl {
         format!(
             "{{ {ty} part = subgroup{fold:?}({value}); if (subgroupElect()) atomic{fold:?}({place}, part); }}"
         )
+    }
+
+    fn update(&self, update: Update, place: &str, operands: &str) -> String {
+        match update {
+            Update::Fold(fold) => format!("atomic{fold:?}({place}, {operands})"),
+            Update::Exchange => format!("atomicExchange({place}, {operands})"),
+            Update::CompareExchange => format!("atomicCompSwap({place}, {operands})"),
+        }
+    }
+
+    fn load_texel(&self, writer: &mut Writer, image: &Buffer, at: &str) -> String {
+        image::load(writer, image, at)
+    }
+
+    fn store_texel(&self, writer: &mut Writer, image: &Buffer, at: &str, value: &Expr) -> String {
+        image::store(writer, image, at, value)
     }
 
     fn subgroup(&self, writer: &mut Writer, op: SubgroupOp, operand: &Expr) -> Code {

@@ -4,18 +4,31 @@ use std::collections::BTreeMap;
 
 use super::emit::Glsl;
 use crate::case::Constant;
-use crate::emit::buffers::{Buffer, is_arrayed};
+use crate::emit::buffers::{self, Buffer, is_arrayed};
 use crate::emit::{Dialect, Writer};
-use crate::ir::{Packing, Sizes, Storage};
-use crate::{Launch, Scalar};
+use crate::ir::{Packing, Passing, Sizes, Storage, VariableId};
+use crate::{Feature, Launch, Scalar};
+
+/// Above the ids of a program's own specialization constants.
+const GROUP_WIDTH_ID: u32 = 2000;
+
+/// GLSL has no words for `SignedZeroInfNanPreserve` and `RoundingModeRTE`, so they are given by number.
+const FLOAT_CONTROLS: [&str; 2] = [
+    r#"spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4466], 4461, 32);"#,
+    r#"spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4467], 4462, 32);"#,
+];
 
 pub fn write(writer: &mut Writer, launch: &mut Launch) -> String {
     let definitions = writer.aside(|writer| {
         writer.records(|name, _, members| format!("struct {name} {{ {members}}};"));
         writer.tables();
         for (binding, buffer) in writer.buffers.list.iter().enumerate() {
-            block_declaration(writer, buffer, binding);
+            match buffer.passing {
+                Some(passing) if passing.is_image() => super::image::declare(writer, buffer, binding),
+                _ => block_declaration(writer, buffer, binding),
+            }
         }
+        launch.push_constants = push_constants(writer);
         writer.shared_variables();
         writer.functions();
         writer.define("void main()", Writer::bodies);
@@ -23,6 +36,10 @@ pub fn write(writer: &mut Writer, launch: &mut Launch) -> String {
     let head = writer.aside(|writer| {
         preamble(writer);
         launch.spec_constants = specialization(writer);
+        if writer.buffers.attributes.specializes_group_size {
+            let width = Constant { scalar: Scalar::U32, bits: writer.program.grid.local[0].into() };
+            launch.spec_constants.insert(GROUP_WIDTH_ID, width);
+        }
     });
     let grid = writer.program.grid;
     launch.groups = grid.groups[..grid.dimensions()].into();
@@ -34,6 +51,8 @@ fn preamble(writer: &mut Writer) {
     if writer.buffers.scalars.iter().any(|scalar| scalar.bits() != 32 && *scalar != Scalar::F64) {
         writer.extensions.insert("GL_EXT_shader_explicit_arithmetic_types");
     }
+    let has_controls = writer.program.assumes.contains(&Feature::FloatControls) && writer.uses(Scalar::F32);
+    writer.extensions.extend(has_controls.then_some("GL_EXT_spirv_intrinsics"));
     writer.line("#version 450");
     if writer.extensions.contains("GL_KHR_cooperative_matrix") {
         writer.line("#pragma use_vulkan_memory_model");
@@ -48,8 +67,12 @@ fn preamble(writer: &mut Writer) {
         .into_iter()
         .zip(["x", "y", "z"])
         .filter(|&(size, axis)| size > 1 || axis == "x");
-    let sizes: Vec<_> = sizes.map(|(size, axis)| format!("local_size_{axis} = {size}")).collect();
+    let mut sizes: Vec<_> = sizes.map(|(size, axis)| format!("local_size_{axis} = {size}")).collect();
+    if writer.buffers.attributes.specializes_group_size {
+        sizes[0] = format!("local_size_x_id = {GROUP_WIDTH_ID}");
+    }
     writer.line(format!("layout({}) in;", sizes.join(", ")));
+    FLOAT_CONTROLS.iter().filter(|_| has_controls).for_each(|mode| writer.line(mode));
 }
 
 /// Declares the specialization constants, and returns those that must be set.
@@ -89,6 +112,7 @@ fn specialization(writer: &mut Writer) -> BTreeMap<u32, Constant> {
 fn block_declaration(writer: &mut Writer, buffer: &Buffer, binding: usize) {
     let program = writer.program;
     let packing = match program.options.packing {
+        _ if buffer.passing == Some(Passing::UniformBlock) => "std140",
         Packing::Std140 => "std140",
         Packing::Scalar => {
             writer.extensions.insert("GL_EXT_scalar_block_layout");
@@ -115,8 +139,53 @@ fn block_declaration(writer: &mut Writer, buffer: &Buffer, binding: usize) {
         (true, true) => "coherent ",
         (true, false) => "",
     };
-    writer.line(format!(
-        "layout({packing}, binding = {binding}) {memory}buffer B{binding} {{ {} }};",
-        members.join(" ")
-    ));
+    let order = if is_row_major(writer, buffer.members[0].variable) { ", row_major" } else { "" };
+    let head = match buffer.passing {
+        Some(Passing::UniformBlock) => format!("binding = {binding}) uniform"),
+        Some(Passing::Reference) => {
+            writer.extensions.insert("GL_EXT_buffer_reference");
+            format!("buffer_reference) {memory}buffer")
+        }
+        _ => format!("binding = {binding}) {memory}buffer"),
+    };
+    writer.line(format!("layout({packing}{order}, {head} B{binding} {{ {} }};", members.join(" ")));
+}
+
+fn is_row_major(writer: &Writer, variable: VariableId) -> bool {
+    writer.buffers.attributes.row_major.contains(&variable)
+}
+
+/// Declares the block of values and addresses, and returns the values with zeros for padding.
+fn push_constants(writer: &mut Writer) -> Vec<Constant> {
+    let (program, all) = (writer.program, writer.buffers);
+    let (mut members, mut values, mut size) = (Vec::new(), BTreeMap::new(), 0);
+    for member in buffers::push_constants(program, &all.attributes) {
+        let Storage::Input(_, bits) = &program[member.variable].storage else { continue };
+        let constants = member.fields().zip(bits);
+        values
+            .extend(constants.map(|(field, &bits)| (field.offset, Constant { scalar: field.scalar, bits })));
+        let order = if is_row_major(writer, member.variable) { "layout(row_major) " } else { "" };
+        let name = writer.names.variable(member.variable).to_owned();
+        members.push(writer.declare(&program[member.variable].ty, order, &name));
+        size = member.offset + member.copy.size;
+    }
+    let references =
+        all.list.iter().enumerate().filter(|(_, buffer)| buffer.passing == Some(Passing::Reference));
+    let references: Vec<_> =
+        references.map(|(number, buffer)| format!("B{number} to_{}", buffer.name)).collect();
+    // The padding after the last value counts only where something follows it.
+    if references.is_empty() {
+        size = values.last_key_value().map_or(0, |(offset, last)| offset + last.scalar.size());
+    }
+    members.extend(references);
+    if !members.is_empty() {
+        writer.line(format!("layout(push_constant) uniform Pushed {{ {}; }};", members.join("; ")));
+    }
+    let (mut listed, mut offset) = (Vec::new(), 0);
+    while offset < size {
+        let value = values.remove(&offset).unwrap_or(Constant { scalar: Scalar::U32, bits: 0 });
+        offset += value.scalar.size();
+        listed.push(value);
+    }
+    listed
 }

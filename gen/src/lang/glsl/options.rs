@@ -37,9 +37,10 @@ pub fn choose(config: &Config, profile: Profile, has_subgroups: bool, dice: &mut
     Options { spirv, packing, sizes, ..Options::default() }
 }
 
-/// Vulkan's defaults, with no float control asked for.
-pub fn float_rules(scalar: Scalar, _: &BTreeSet<Feature>, _: &Options) -> Rules {
+/// Vulkan's defaults, but for the infinities, NaNs and zeros that float controls preserve.
+pub fn float_rules(scalar: Scalar, assumes: &BTreeSet<Feature>, _: &Options) -> Rules {
+    let lax = scalar != Scalar::F32 || !assumes.contains(&Feature::FloatControls);
     let format = Format::of(scalar);
     let precision = if scalar == Scalar::F64 { Format::COARSE_DOUBLE } else { format };
-    Rules { format, precision, table: Table::Vulkan, flushes: true, lax: true, ..Rules::IDEAL }
+    Rules { format, precision, table: Table::Vulkan, flushes: true, lax, ..Rules::IDEAL }
 }

@@ -1,7 +1,12 @@
 //! How OpenCL C writes what the languages do not share.
 
+use super::image;
+use crate::emit::buffers::Buffer;
 use crate::emit::{Binding, Code, Dialect, Writer, literal};
-use crate::ir::{Expr, Fold, Id, Numeric, Place, Space, Standard, Stmt, Storage, Type, Unroll, VariableId};
+use crate::ir::{
+    Expr, Fold, Function, Id, Numeric, Place, Space, Standard, Stmt, Storage, Type, Unroll, Update,
+    VariableId,
+};
 use crate::{Launch, Scalar};
 
 pub struct OpenCl;
@@ -9,6 +14,10 @@ pub struct OpenCl;
 impl Dialect for OpenCl {
     fn file(&self, writer: &mut Writer, launch: &mut Launch) -> String {
         super::file::write(writer, launch)
+    }
+
+    fn function_qualifier(&self, function: &Function) -> &'static str {
+        if function.is_kernel() { "kernel " } else { "" }
     }
 
     /// `private` is always spelt, since what no qualifier means depends on the version of OpenCL C.
@@ -146,8 +155,50 @@ impl Dialect for OpenCl {
         )
     }
 
+    fn update(&self, update: Update, place: &str, operands: &str) -> String {
+        let name = match update {
+            Update::Fold(fold) => fold.name(),
+            Update::Exchange => "xchg",
+            Update::CompareExchange => "cmpxchg",
+        };
+        format!("atomic_{name}(&{place}, {operands})")
+    }
+
+    fn load_texel(&self, writer: &mut Writer, image: &Buffer, at: &str) -> String {
+        image::load(writer, image, at)
+    }
+
+    fn store_texel(&self, writer: &mut Writer, image: &Buffer, at: &str, value: &Expr) -> String {
+        image::store(writer, image, at, value)
+    }
+
+    fn image_parameter(&self, image: &Buffer, name: &str) -> String {
+        image::parameter(image, name)
+    }
+
     fn own_stmt(&self, writer: &mut Writer, stmt: &Stmt) -> String {
-        let Stmt::VectorStore(operands) = stmt else { unreachable!("OpenCL C has no {stmt:?}") };
-        format!("vstore{}({});", writer.program.numeric_of(&operands[0]).width, writer.list(operands))
+        match stmt {
+            Stmt::VectorStore(operands) => {
+                format!("vstore{}({});", writer.program.numeric_of(&operands[0]).width, writer.list(operands))
+            }
+            Stmt::GroupCopy { pointers, count, stride } => {
+                let copy = match (writer.list(pointers), stride) {
+                    (pointers, None) => format!("async_work_group_copy({pointers}, {count}, 0)"),
+                    (pointers, Some(stride)) => {
+                        format!("async_work_group_strided_copy({pointers}, {count}, {stride}, 0)")
+                    }
+                };
+                format!("{{ event_t done = {copy}; wait_group_events(1, &done); }}")
+            }
+            Stmt::Print { values, .. } => {
+                let program = writer.program;
+                let specifiers =
+                    values.iter().map(|(conversion, value)| conversion.specifier(program.numeric_of(value)));
+                let operands: String =
+                    values.iter().map(|(_, value)| format!(", {}", writer.text(value))).collect();
+                format!("printf(\"{}\\n\"{operands});", specifiers.collect::<Vec<_>>().join(" "))
+            }
+            _ => unreachable!("OpenCL C has no {stmt:?}"),
+        }
     }
 }

@@ -11,6 +11,7 @@ pub fn write(writer: &mut Writer, launch: &mut Launch) -> String {
             format!("typedef {} {{ {members}}} {name};", if is_union { "union" } else { "struct" })
         });
         writer.tables();
+        super::image::helpers(writer);
         writer.functions();
         let header = format!("{KERNEL}{})", writer.parameters("restrict ", KERNEL.len()));
         writer.define(&header, |writer| {
@@ -25,9 +26,11 @@ pub fn write(writer: &mut Writer, launch: &mut Launch) -> String {
     let types = [(Scalar::F16, "cl_khr_fp16"), (Scalar::F64, "cl_khr_fp64")]
         .into_iter()
         .filter(|(scalar, _)| writer.uses(*scalar));
-    let extensions = types.map(|(_, extension)| extension).chain(writer.extensions.iter().copied());
-    extensions
-        .map(|extension| format!("#pragma OPENCL EXTENSION {extension} : enable\n"))
-        .chain([definitions])
-        .collect()
+    let enable = |extension: &str| format!("#pragma OPENCL EXTENSION {extension} : enable\n");
+    // OpenCL C 3.0 may have the same functions as a feature, without the extension.
+    let optional = writer
+        .extensions
+        .iter()
+        .map(|extension| format!("#ifdef {extension}\n{}#endif\n", enable(extension)));
+    types.map(|(_, extension)| enable(extension)).chain(optional).chain([definitions]).collect()
 }

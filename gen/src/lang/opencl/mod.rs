@@ -4,6 +4,7 @@ mod emit;
 mod facts;
 mod file;
 mod grammar;
+mod image;
 mod mutate;
 mod options;
 mod usage;

@@ -70,6 +70,8 @@ fn variables_read(program: &Program) -> HashSet<VariableId> {
 fn written(stmt: &Stmt) -> Option<VariableId> {
     match stmt {
         Stmt::Let(variable, _) | Stmt::MatrixLoad(variable, _) => Some(*variable),
+        // It writes two variables, and is left for a pass to remove.
+        Stmt::Fetch { .. } => None,
         _ => stmt.place()?.variable(),
     }
 }

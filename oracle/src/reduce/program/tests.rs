@@ -1,7 +1,7 @@
 //! The reducer against imagined compilers, whose faults are known.
 
 use warpsmith_gen::ir::{Expr, Stmt, Storage};
-use warpsmith_gen::{Capabilities, Config, Language, Profile, bytes_of_seed, generate};
+use warpsmith_gen::{Capabilities, Config, Feature, Language, Profile, bytes_of_seed, generate};
 
 use super::*;
 
@@ -24,11 +24,9 @@ impl Witness for Crashes {
 }
 
 fn reduced(language: Language, profile: Profile, words: &'static [&'static str]) -> Vec<Program> {
-    let config = Config {
-        profile: Some(profile),
-        bodies: 3,
-        ..Config::new(language, Capabilities::typical(language))
-    };
+    let mut capabilities = Capabilities::typical(language);
+    capabilities.features.extend([Feature::Images, Feature::Printf, Feature::BufferAddresses]);
+    let config = Config { profile: Some(profile), bodies: 3, ..Config::new(language, capabilities) };
     let programs = (0..200).map(|seed| generate(&bytes_of_seed(seed), &config));
     let failing = programs.filter(|program| {
         program.variables.len() < 70 && Crashes(words).shows(&program.lower()).unwrap().is_some()
@@ -72,6 +70,26 @@ fn every_kind_of_program_stays_defined_as_it_shrinks() {
             );
             let has_switch = edit::stmts(&program).iter().any(|stmt| matches!(stmt, Stmt::Switch(..)));
             assert!(!has_switch, "{}", program.lower().case.source);
+        }
+    }
+}
+
+#[test]
+fn an_optional_construct_is_left_with_no_other() {
+    let kinds: [(_, _, &[_]); 8] = [
+        (Language::OpenCl, Profile::Integer, &["printf("]),
+        (Language::OpenCl, Profile::Integer, &["kernel void f"]),
+        (Language::OpenCl, Profile::Integer, &["read_image"]),
+        (Language::OpenCl, Profile::Memory, &["packed"]),
+        (Language::OpenCl, Profile::Barrier, &["strided_copy"]),
+        (Language::Glsl, Profile::Integer, &["atomicCompSwap"]),
+        (Language::Glsl, Profile::Integer, &["buffer_reference"]),
+        (Language::Glsl, Profile::Memory, &["row_major"]),
+    ];
+    for (language, profile, words) in kinds {
+        for program in reduced(language, profile, words) {
+            let source = program.lower().case.source;
+            assert!(program.each_attribute().count() <= 1 && lines(&program) <= 12, "{source}");
         }
     }
 }

@@ -1,6 +1,8 @@
 //! How much there is to read in a program. Every step lowers it, so a reduction ends.
 
-use warpsmith_gen::ir::{Expr, LoopForm, Options, Scope, Sizes, Stmt, Storage, each_expr, each_stmt};
+use warpsmith_gen::ir::{
+    Attribute, Expr, LoopForm, Options, Padding, Passing, Scope, Sizes, Stmt, Storage, each_expr, each_stmt,
+};
 use warpsmith_gen::{Program, Scalar};
 
 pub fn of(program: &Program) -> usize {
@@ -51,6 +53,12 @@ fn of_stmt(stmt: &Stmt) -> usize {
         Stmt::Switch(_, arms) => 60 + 20 * arms.len(),
         Stmt::Barrier { global } | Stmt::Atomic { per_subgroup: global, .. } => 50 + usize::from(*global),
         Stmt::If(..) => 60,
+        Stmt::Fetch { .. } | Stmt::Contend { .. } => 80,
+        Stmt::GroupCopy { count, stride, .. } => 80 + *count as usize + usize::from(stride.is_some()),
+        Stmt::Print { values, .. } => {
+            50 + values.iter().filter(|(conversion, _)| conversion.padding != Padding::None).count()
+        }
+        Stmt::Attribute(Attribute::Passed(_, Passing::ImageParameter)) => 50,
         Stmt::MatrixLoad(..) => 100,
         _ => 30,
     }

@@ -6,8 +6,9 @@ use warpsmith_gen::{Launch, Scalar};
 use warpsmith_oracle::Verdict;
 
 use crate::host::{Goal, Module, arg_name};
-use crate::repro::subject::{Subject, source_name, witness};
-use crate::text::{code_span, markdown};
+use crate::repro::subject::{Subject, results, source_name, witness};
+use crate::repro::{amber, piglit};
+use crate::text::{code_block, code_span, markdown, printable};
 
 const MOST_ARGS: usize = 12;
 const MOST_SCALARS: usize = 16;
@@ -58,7 +59,16 @@ fn argument(arg: &Arg, at: usize) -> String {
     match arg {
         Arg::Value { ty, bytes } => format!("{name}: {} {}", type_name(ty), element(ty, bytes, 0)),
         Arg::Local { ty, len } => format!("{name}: local memory for {len} × {}", type_name(ty)),
-        Arg::Buffer(buffer) => {
+        Arg::GlobalOffset(offset) => format!("Global offset: {}", offset.iter().join(", ")),
+        Arg::Printed(_) => "What the kernel prints is compared".into(),
+        Arg::Buffer(buffer) | Arg::Image { buffer, .. } | Arg::Address(buffer) => {
+            let name = match (arg, arg.image()) {
+                (_, Some((format, [width, height]))) => {
+                    format!("{name}, an {} image of {width} × {height}", format.qualifier())
+                }
+                (Arg::Address(_), _) => format!("{name}, whose address follows the push constants"),
+                _ => name,
+            };
             let (ty, bytes) = (&buffer.ty, &buffer.bytes);
             let count = bytes.len() / ty.size();
             let contents = if count > 1 && bytes.chunks(ty.size()).all_equal() {
@@ -102,6 +112,9 @@ pub fn wrong_values(subject: &Subject) -> String {
     if mismatches.is_empty() {
         return String::new();
     }
+    if let Some(texts) = wrong_text(subject, mismatches[0].arg) {
+        return texts;
+    }
     let shown = &mismatches[..mismatches.len().min(MOST_ROWS)];
     let inputs = inputs_by_item(subject, shown);
     let cell = |text: &str| code_span(text).replace('|', "\\|");
@@ -129,6 +142,26 @@ pub fn wrong_values(subject: &Subject) -> String {
     let count = (checked > shown.len())
         .then(|| format!("\n\nWrong: {} of {checked} checked values.", mismatches.len()));
     rows.iter().map(|row| format!("| {row} |")).join("\n") + &count.unwrap_or_default()
+}
+
+fn wrong_text(subject: &Subject, arg: usize) -> Option<String> {
+    let expected = subject.case.launch.args[arg].expected_text()?;
+    let actual = results(&subject.finding.failure)?.get(arg)?;
+    let end = actual.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    let [expected, actual] =
+        [expected.as_bytes(), &actual[..end]].map(|text| code_block("text", &printable(text)));
+    Some(format!("It should print:\n\n{expected}\n\nIt prints:\n\n{actual}"))
+}
+
+/// Says why the test is not also given for piglit or Amber.
+pub fn missing_format(subject: &Subject) -> Option<String> {
+    let launch = Some(&subject.case.launch).filter(|_| subject.goal() == Goal::Run)?;
+    let (format, lacked) = if launch.groups.is_empty() {
+        ("piglit", piglit::lacks(launch)?)
+    } else {
+        ("Amber", amber::lacks(launch)?)
+    };
+    Some(format!("There is no {format} form of this test, since it has {lacked}."))
 }
 
 /// What went wrong with a large integer is easier to see in hex.

@@ -185,6 +185,7 @@ fn reproducing(subject: &Subject, files: &[&str]) -> Vec<String> {
     ];
     let also = also.iter().filter(|(name, _)| files.contains(name));
     blocks.extend(also.map(|(name, purpose)| format!("`{name}` is the same test {purpose}.")));
+    blocks.extend(launch::missing_format(subject));
     blocks
 }
 

@@ -96,7 +96,8 @@ impl Session<'_> {
             match arg {
                 Arg::Buffer(buffer) => values.push(self.upload(&buffer.bytes)?.to_ne_bytes().to_vec()),
                 Arg::Value { bytes, .. } => values.push(bytes.clone()),
-                Arg::Local { .. } => {}
+                // Shared memory is no parameter, and `Grid::of` has refused the rest.
+                _ => {}
             }
         }
         if job.case.origin != Origin::Generated {

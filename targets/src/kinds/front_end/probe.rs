@@ -13,7 +13,7 @@ const TYPES: &str = "GL_EXT_shader_explicit_arithmetic_types";
 type Probe = (Feature, &'static [&'static str], &'static str, &'static str);
 
 #[rustfmt::skip]
-const PROBES: [Probe; 13] = [
+const PROBES: [Probe; 16] = [
     (Feature::Int8, &[TYPES], "", "d[0] = uint(int8_t(d[1]) + i8vec2(d[2]).y);"),
     (Feature::Int16, &[TYPES], "", "d[0] = uint(int16_t(d[1]) + 1s);"),
     (Feature::Int64, &[TYPES], "", "d[0] = uint(int64_t(d[1]) + 1l);"),
@@ -33,6 +33,11 @@ const PROBES: [Probe; 13] = [
         "layout(scalar, binding = 1) buffer S { uvec3 s[]; };", "d[0] = s[1].x;"),
     (Feature::CooperativeMatrix, &["GL_KHR_cooperative_matrix", "GL_KHR_memory_scope_semantics"], "",
         "coopmat<uint, gl_ScopeSubgroup, 8, 8, gl_MatrixUseA> m; coopMatLoad(m, d, 0, 8, 0);"),
+    (Feature::Images, &[], "layout(rgba8ui, binding = 2) uniform readonly uimage2D picture;", "d[0] = imageLoad(picture, ivec2(d[1])).x;"),
+    (Feature::BufferAddresses, &["GL_EXT_buffer_reference"],
+        "layout(buffer_reference) buffer R { uint r; }; layout(push_constant) uniform P { R to_r; };", "d[0] = to_r.r;"),
+    (Feature::FloatControls, &["GL_EXT_spirv_intrinsics"],
+        r#"spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4466], 4461, 32);"#, ""),
     (Feature::CompleteGlsl, &[], "layout(constant_id = 0) const uint N = 1u;",
         "precise float x = float(N); uint c; d[0] = (atomicAdd(d[1], uint(x)), uaddCarry(d[2], d[3], c));"),
 ];

@@ -30,8 +30,11 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn of(Launch { global, local, .. }: &Launch) -> Result<Grid, Misfit> {
+    pub fn of(Launch { global, local, args, .. }: &Launch) -> Result<Grid, Misfit> {
         let misfit = |key: &str, problem: &str| Err((key.into(), problem.into()));
+        if !args.iter().all(|arg| matches!(arg, Arg::Buffer(_) | Arg::Value { .. } | Arg::Local { .. })) {
+            return misfit("args", "PTX is run with no images, offsets or printed text");
+        }
         if !(1..=3).contains(&global.len()) || global.contains(&0) {
             return misfit("global", "it needs one to three sizes above 0");
         }

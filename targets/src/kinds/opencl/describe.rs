@@ -84,6 +84,11 @@ fn features(device: &Device) -> Result<BTreeSet<Feature>> {
         (Feature::Half, has("cl_khr_fp16")),
         (Feature::Double, has("cl_khr_fp64")),
         (Feature::FullProfile, full),
+        (Feature::Images, device.image_support().unwrap_or(false)),
+        (Feature::Printf, full),
+        (Feature::GlobalOffset, true),
+        // The query is new in OpenCL 3.0, before which OpenCL C 2.0 always had them.
+        (Feature::PartialGroups, device.non_uniform_work_group_support().unwrap_or(versions.takes("2.0"))),
         (Feature::HalfDenormals, half & CL_FP_DENORM != 0),
         (Feature::FloatDenormals, single & CL_FP_DENORM != 0),
         (Feature::HalfIeee, half & ieee == ieee),

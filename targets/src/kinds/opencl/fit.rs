@@ -29,10 +29,11 @@ pub fn entry<'a>(launch: &'a Launch, names: &'a [String]) -> Result<&'a str, Sto
 
 pub fn check(kernel: &Kernel, device: &Device, launch: &Launch) -> Result<(), Stop> {
     let parameters = kernel.num_args().map_err(failed(Stage::Link, "clGetKernelInfo"))?;
-    if parameters as usize != launch.args.len() {
-        return Err(misfit("args", format!("the kernel takes {parameters}, not {}", launch.args.len())));
+    let given = launch.parameters();
+    if parameters as usize != given.len() {
+        return Err(misfit("args", format!("the kernel takes {parameters}, not {}", given.len())));
     }
-    for (index, arg) in (0..).zip(&launch.args) {
+    for (index, arg) in (0..).zip(given) {
         if let Some(problem) = wrong_kind(kernel, index, arg) {
             return Err(misfit(format!("args[{index}]"), problem));
         }
@@ -49,7 +50,11 @@ fn wrong_kind(kernel: &Kernel, index: u32, arg: &Arg) -> Option<String> {
         (CL_KERNEL_ARG_ADDRESS_PRIVATE, _) => "a value of that type",
         (CL_KERNEL_ARG_ADDRESS_LOCAL, Arg::Local { .. }) => return None,
         (CL_KERNEL_ARG_ADDRESS_LOCAL, _) => "local memory",
-        _ if ty.starts_with("image") && ty.ends_with("_t") => "an image, which a launch file cannot give",
+        (_, Arg::Image { .. }) if ty == "image2d_t" => return None,
+        _ if ty == "image2d_t" => "an image",
+        _ if ty.starts_with("image") && ty.ends_with("_t") => {
+            "a kind of image that a launch file cannot give"
+        }
         (_, Arg::Buffer(_)) => return None,
         _ => "a buffer",
     };
@@ -80,6 +85,9 @@ fn check_sizes(kernel: &Kernel, device: &Device, launch: &Launch) -> Result<(), 
     }
     if !local.is_empty() && (local.len() != global.len() || local.contains(&0)) {
         return Err(misfit("local", "it needs a size above 0 for each of `global`"));
+    }
+    if ![0, global.len()].contains(&launch.global_offset().len()) {
+        return Err(misfit("offset", "it needs a number for each of `global`"));
     }
     let required = kernel.get_compile_work_group_size(device.id()).unwrap_or_default();
     let given = local.iter().map(|&size| size as usize).chain([1; 3]).take(3);

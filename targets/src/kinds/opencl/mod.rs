@@ -3,7 +3,9 @@
 mod describe;
 mod find;
 mod fit;
+mod image;
 mod launch;
+mod printed;
 mod program;
 mod switches;
 mod versions;

@@ -118,6 +118,7 @@ fn launched<T>(
         Arg::Buffer(buffer) => Argument::Buffer(&buffer.bytes),
         Arg::Value { bytes, .. } => Argument::Value(bytes),
         Arg::Local { ty, len } => Argument::Shared(ty.size() * len),
+        _ => unreachable!("`Grid::of` has refused any other arg"),
     });
     let mut launch = Launch::new(blocks, threads, arguments.collect());
     launch.dynamic_shared = nvidia::dynamic_shared(case).unwrap_or(0);

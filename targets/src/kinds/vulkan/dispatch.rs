@@ -1,12 +1,16 @@
 //! Runs a pipeline once over a launch's buffers, and reads them back.
 
+use std::borrow::Cow;
 use std::slice;
 
 use ash::{Device, vk};
-use warpsmith_gen::case::Arg;
+use warpsmith_gen::Scalar;
+use warpsmith_gen::case::{Arg, ArgType, Buffer};
 
 use super::device::Objects;
 use super::failure::{Failure, Named};
+use super::image::Image;
+use super::memory::{Mapped, upload};
 use super::pipeline::{Pipeline, descriptor_type};
 use crate::spirv::{self, Interface, Slot};
 use crate::target::Job;
@@ -14,33 +18,36 @@ use crate::target::Job;
 const COMPUTE: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
 
 pub(super) struct Dispatch<'a> {
-    buffers: Vec<(Slot, &'a [u8])>,
+    /// The first args have these places, and the rest are addresses.
+    slots: Vec<Slot>,
+    args: Cow<'a, [Arg]>,
     push_constants: Vec<u8>,
     groups: [u32; 3],
-}
-
-/// A buffer, with where the host sees it.
-struct Mapped {
-    buffer: vk::Buffer,
-    start: *mut u8,
-    len: usize,
 }
 
 impl<'a> Dispatch<'a> {
     pub fn of(job: &'a Job) -> Dispatch<'a> {
         let launch = &job.case.launch;
-        let contents = launch.args.iter().filter_map(Arg::buffer).map(|buffer| buffer.bytes.as_slice());
+
         Dispatch {
-            buffers: job.slots.iter().copied().zip(contents).collect(),
-            push_constants: spirv::push_constant_bytes(&launch.push_constants),
+            slots: job.slots.clone(),
+            args: Cow::Borrowed(&launch.args),
+            push_constants: spirv::pushed_bytes(launch),
             groups: [0, 1, 2].map(|side| launch.groups.get(side).copied().unwrap_or(1)),
         }
     }
 
     /// No group runs, but every descriptor must still be valid.
     pub fn of_nothing(interface: &Interface) -> Dispatch<'a> {
-        let buffers = interface.slots().map(|slot| (slot, &[0; 16][..])).collect();
-        Dispatch { buffers, push_constants: Vec::new(), groups: [0; 3] }
+        let zeros =
+            Buffer { name: None, ty: ArgType::scalar(Scalar::U8), bytes: vec![0; 16], expect: Vec::new() };
+        let slots: Vec<_> = interface.slots().collect();
+        Dispatch {
+            args: vec![Arg::Buffer(zeros); slots.len()].into(),
+            slots,
+            push_constants: Vec::new(),
+            groups: [0; 3],
+        }
     }
 
     /// Returns each buffer's contents afterwards.
@@ -50,23 +57,35 @@ impl<'a> Dispatch<'a> {
         pipeline: &Pipeline,
         interface: &Interface,
     ) -> Result<Vec<Vec<u8>>, Failure> {
-        let mapped =
-            self.buffers.iter().map(|(_, bytes)| upload(objects, bytes)).collect::<Result<Vec<_>, _>>()?;
+        let mapped = self.args.iter().map(|arg| upload_arg(objects, arg)).collect::<Result<Vec<_>, _>>()?;
         let sets = descriptor_sets(objects, pipeline, interface)?;
-        for ((slot, _), mapped) in self.buffers.iter().zip(&mapped) {
+        let mut images = Vec::new();
+        for (slot, (arg, mapped)) in self.slots.iter().zip(self.args.iter().zip(&mapped)) {
             let Some(kind) = interface.kind_of(*slot) else { continue };
             let whole = [vk::DescriptorBufferInfo::default().buffer(mapped.buffer).range(vk::WHOLE_SIZE)];
             let write = vk::WriteDescriptorSet::default()
                 .dst_set(sets[slot.set as usize])
                 .dst_binding(slot.binding)
                 .dst_array_element(slot.element)
-                .descriptor_type(descriptor_type(kind))
-                .buffer_info(&whole);
+                .descriptor_type(descriptor_type(kind));
+            let image = arg.image().map(|image| Image::new(objects, image, mapped.buffer)).transpose()?;
+            let view = image.as_ref().map(Image::descriptor);
+            let write =
+                if view.is_some() { write.image_info(view.as_slice()) } else { write.buffer_info(&whole) };
+            images.extend(image);
             // SAFETY: the set's layout has this slot, of this type, and the set is not yet in use.
             unsafe { objects.device.raw.update_descriptor_sets(&[write], &[]) };
         }
+        let rooms = self.push_constants.rchunks_mut(size_of::<u64>());
+        for (room, mapped) in rooms.zip(mapped.iter().skip(self.slots.len()).rev()) {
+            let info = vk::BufferDeviceAddressInfo::default().buffer(mapped.buffer);
+            // SAFETY: the buffer and its memory were made to have an address.
+            room.copy_from_slice(
+                &unsafe { objects.device.raw.get_buffer_device_address(&info) }.to_le_bytes(),
+            );
+        }
         self.push_constants.resize(pipeline.push_constant_bytes as usize, 0);
-        let commands = [self.record(objects, pipeline, &sets)?];
+        let commands = [self.record(objects, pipeline, &sets, &images)?];
         let (device, queue) = (&objects.device.raw, objects.device.queue);
         // SAFETY: the commands are recorded. Once the queue is idle, their barrier has made the shader's
         // writes visible in the mappings, which last as long as `objects`.
@@ -83,13 +102,17 @@ impl<'a> Dispatch<'a> {
         objects: &mut Objects,
         pipeline: &Pipeline,
         sets: &[vk::DescriptorSet],
+        images: &[Image],
     ) -> Result<vk::CommandBuffer, Failure> {
         let device = &objects.device.raw;
         let pool = vk::CommandPoolCreateInfo::default().queue_family_index(objects.device.queue_family);
         let to_host = vk::MemoryBarrier::default()
-            .src_access_mask(vk::AccessFlags::SHADER_WRITE)
+            .src_access_mask(vk::AccessFlags::SHADER_WRITE | vk::AccessFlags::TRANSFER_WRITE)
             .dst_access_mask(vk::AccessFlags::HOST_READ);
-        let (shader, host) = (vk::PipelineStageFlags::COMPUTE_SHADER, vk::PipelineStageFlags::HOST);
+        let (shader, host) = (
+            vk::PipelineStageFlags::COMPUTE_SHADER | vk::PipelineStageFlags::TRANSFER,
+            vk::PipelineStageFlags::HOST,
+        );
         let [x, y, z] = self.groups;
         // SAFETY: every handle is live and of this device; the sets and the push constants match the
         // pipeline's layout, and the group counts are within the device's limits.
@@ -112,7 +135,9 @@ impl<'a> Dispatch<'a> {
                     &self.push_constants,
                 );
             }
+            images.iter().for_each(|image| image.copy_in(device, commands));
             device.cmd_dispatch(commands, x, y, z);
+            images.iter().for_each(|image| image.copy_out(device, commands));
             device.cmd_pipeline_barrier(commands, shader, host, Default::default(), &[to_host], &[], &[]);
             device.end_command_buffer(commands).named("vkEndCommandBuffer")?;
             Ok(commands)
@@ -120,39 +145,14 @@ impl<'a> Dispatch<'a> {
     }
 }
 
-fn upload(objects: &mut Objects, bytes: &[u8]) -> Result<Mapped, Failure> {
-    let device = &objects.device.raw;
-    let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::UNIFORM_BUFFER;
-    let info = vk::BufferCreateInfo::default().size(bytes.len() as u64).usage(usage);
-    // SAFETY: `bytes` is not empty. The memory is of a type and size that the buffer accepts, and its
-    // mapping is at least as long as `bytes`.
-    unsafe {
-        let buffer =
-            objects.own(device.create_buffer(&info, None).named("vkCreateBuffer")?, Device::destroy_buffer);
-        let needs = device.get_buffer_memory_requirements(buffer);
-        let ty = host_memory(&objects.device.memory, needs.memory_type_bits);
-        let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(ty);
-        let memory =
-            objects.own(device.allocate_memory(&info, None).named("vkAllocateMemory")?, Device::free_memory);
-        device.bind_buffer_memory(buffer, memory, 0).named("vkBindBufferMemory")?;
-        let start = device
-            .map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())
-            .named("vkMapMemory")?
-            .cast::<u8>();
-        start.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
-        Ok(Mapped { buffer, start, len: bytes.len() })
-    }
-}
-
-/// Vulkan promises every buffer a type that is visible and coherent. A cached one is quicker to read.
-fn host_memory(memory: &vk::PhysicalDeviceMemoryProperties, allowed: u32) -> u32 {
-    type Flags = vk::MemoryPropertyFlags;
-    let find = |flags| {
-        let mut types = (0..).zip(memory.memory_types_as_slice());
-        types.find(|(at, ty)| allowed >> at & 1 == 1 && ty.property_flags.contains(flags)).map(|(at, _)| at)
+fn upload_arg(objects: &mut Objects, arg: &Arg) -> Result<Mapped, Failure> {
+    type Usage = vk::BufferUsageFlags;
+    let usage = match arg {
+        Arg::Image { .. } => Usage::TRANSFER_SRC | Usage::TRANSFER_DST,
+        Arg::Address(_) => Usage::STORAGE_BUFFER | Usage::SHADER_DEVICE_ADDRESS,
+        _ => Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER,
     };
-    let coherent = Flags::HOST_VISIBLE | Flags::HOST_COHERENT;
-    find(coherent | Flags::HOST_CACHED).or(find(coherent)).unwrap_or(0)
+    upload(objects, arg.buffer().map_or(&[0], |buffer| &buffer.bytes), usage)
 }
 
 fn descriptor_sets(

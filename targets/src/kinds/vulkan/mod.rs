@@ -7,6 +7,8 @@ mod failure;
 mod features;
 mod find;
 mod identity;
+mod image;
+mod memory;
 mod physical;
 mod pipeline;
 mod support;

@@ -158,10 +158,12 @@ impl Physical {
 
     pub fn capabilities(&self) -> Capabilities {
         use Capability::*;
-        let needs: [(Feature, &[Capability]); 11] = [
+        let needs: [(Feature, &[Capability]); 13] = [
             (Feature::Int8, &[Int8, StorageBuffer8BitAccess]),
             (Feature::Int16, &[Int16, StorageBuffer16BitAccess]),
             (Feature::Int64, &[Int64]),
+            (Feature::Images, &[Shader]),
+            (Feature::BufferAddresses, &[PhysicalStorageBufferAddresses]),
             (Feature::Half, &[Float16, StorageBuffer16BitAccess]),
             (Feature::Double, &[Float64]),
             (Feature::SubgroupBasic, &[GroupNonUniform]),
@@ -174,11 +176,17 @@ impl Physical {
         let met = needs.iter().filter(|(_, needs)| needs.iter().all(|&capability| self.allows(capability)));
         let scalar_layout =
             (self.features.v12.scalar_block_layout == vk::TRUE).then_some(Feature::ScalarBlockLayout);
+        let v12 = &self.properties.v12;
+        // A shader sets the rounding of 32-bit floats alone.
+        let has_controls = v12.shader_signed_zero_inf_nan_preserve_float32 == vk::TRUE
+            && v12.shader_rounding_mode_rte_float32 == vk::TRUE
+            && v12.rounding_mode_independence != vk::ShaderFloatControlsIndependence::NONE;
         let limits = &self.properties.core.limits;
         Capabilities {
             features: met
                 .map(|&(feature, _)| feature)
                 .chain(scalar_layout)
+                .chain(has_controls.then_some(Feature::FloatControls))
                 .chain([Feature::CompleteGlsl])
                 .collect(),
             max_group_size: limits

@@ -3,6 +3,7 @@
 
 use ash::vk;
 use rspirv::spirv::{Capability, ExecutionMode, Scope};
+use warpsmith_gen::case::Arg;
 use warpsmith_gen::{Launch, MatrixShape, Scalar};
 
 use super::physical::Physical;
@@ -33,6 +34,10 @@ fn needs_full_subgroups(module: &Interface, launch: &Launch) -> bool {
 /// The error says what the device lacks.
 pub(super) fn check(device: &Physical, module: &Interface, job: &Job) -> Result<(), String> {
     language(device, module, &job.module())?;
+    let has_addresses = job.run && job.case.launch.args.iter().any(|arg| matches!(arg, Arg::Address(_)));
+    need(!has_addresses || device.allows(Capability::PhysicalStorageBufferAddresses), || {
+        "bufferDeviceAddress".into()
+    })?;
     if let Some(unknown) = module.unknown {
         return Err(format!("{unknown} cannot be checked against the device"));
     }
@@ -189,8 +194,17 @@ fn subgroups(device: &Physical, module: &Interface) -> Result<(), String> {
 
 fn launch(limits: &vk::PhysicalDeviceLimits, module: &Interface, job: &Job) -> Result<(), String> {
     let addresses = module.capabilities.contains(&(Capability::PhysicalStorageBufferAddresses as u32));
-    if addresses || !module.bindings.iter().all(|binding| binding.kind.is_buffer()) {
-        return Err("a launch gives a shader buffers, and no images or addresses".into());
+    let args = &job.case.launch.args;
+    if addresses && !args.iter().any(|arg| matches!(arg, Arg::Address(_))) {
+        return Err("the shader uses addresses, and the launch gives none".into());
+    }
+    let is_given =
+        |at: &spirv::Binding| job.slots.iter().any(|slot| (slot.set, slot.binding) == (at.set, at.binding));
+    if !module.bindings.iter().all(|binding| binding.kind.is_buffer() || is_given(binding)) {
+        return Err("the shader has images or samplers that the launch does not give".into());
+    }
+    for side in args.iter().filter_map(Arg::image).flat_map(|(_, sides)| sides) {
+        at_most("texels along one side of an image", side.into(), limits.max_image_dimension2_d)?;
     }
     for (&count, limit) in job.case.launch.groups.iter().zip(limits.max_compute_work_group_count) {
         at_most("groups along one side", count.into(), limit)?;

@@ -1,7 +1,7 @@
 //! Replaces a branch or a loop by one of its blocks, and any statement by a plainer form of it.
 
 use warpsmith_gen::Program;
-use warpsmith_gen::ir::{Block, Expr, Loop, LoopForm, Stmt, Type};
+use warpsmith_gen::ir::{Attribute, Block, Conversion, Expr, Loop, LoopForm, Padding, Passing, Stmt, Type};
 
 use crate::Error;
 use crate::reduce::program::edit::stmts;
@@ -37,6 +37,28 @@ fn plainer(program: &Program, stmt: &Stmt) -> Vec<Block> {
         Stmt::Switch(selector, arms) if arms.len() > 1 => {
             let without = |at| vec![Stmt::Switch(selector.clone(), [&arms[..at], &arms[at + 1..]].concat())];
             forms.extend((0..arms.len()).map(without));
+        }
+        Stmt::Fetch { result, place, .. } => forms.push(vec![Stmt::Let(*result, Expr::Load(place.clone()))]),
+        Stmt::GroupCopy { pointers, count, stride } => {
+            let plainer = [(1, *stride), (count / 2, *stride), (*count, None)]
+                .into_iter()
+                .filter(|(count, _)| *count > 0);
+            forms.extend(
+                plainer.map(|(count, stride)| {
+                    vec![Stmt::GroupCopy { pointers: pointers.clone(), count, stride }]
+                }),
+            );
+        }
+        Stmt::Print { text, values } => {
+            let print = |values| vec![Stmt::Print { text: text.clone(), values }];
+            forms.extend(values.iter().filter(|_| values.len() > 1).map(|value| print(vec![value.clone()])));
+            let unpadded = |(conversion, value): &(Conversion, Expr)| {
+                (Conversion { padding: Padding::None, ..*conversion }, value.clone())
+            };
+            forms.push(print(values.iter().map(unpadded).collect()));
+        }
+        Stmt::Attribute(Attribute::Passed(place, Passing::ImageParameter)) => {
+            forms.push(vec![Stmt::Attribute(Attribute::Passed(place.clone(), Passing::Image))]);
         }
         Stmt::Barrier { global: true } => forms.push(vec![Stmt::Barrier { global: false }]),
         Stmt::Atomic { fold, place, value, per_subgroup: true } => {

@@ -6,7 +6,7 @@ use warpsmith_gen::{Feature, Program};
 use crate::Error;
 use crate::reduce::program::Reducer;
 
-const STEPS: [fn(&mut Program); 13] = [
+const STEPS: [fn(&mut Program); 14] = [
     |program| program.options.opt_disable = false,
     |program| program.options.fast_relaxed_math = false,
     |program| program.options.denorms_are_zero = false,
@@ -17,6 +17,7 @@ const STEPS: [fn(&mut Program); 13] = [
     |program| program.options.spirv = None,
     plain_standard,
     plain_qualifiers,
+    |program| program.assumes.retain(|feature| *feature != Feature::FloatControls),
     |program| program.assumes.retain(|feature| *feature != Feature::FloatDenormals),
     |program| program.assumes.retain(|feature| *feature != Feature::HalfDenormals),
     |program| program.assumes.retain(|feature| *feature != Feature::HalfIeee),

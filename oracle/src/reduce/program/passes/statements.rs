@@ -13,7 +13,9 @@ pub fn run(reducer: &mut Reducer) -> Result<(), Error> {
     reducer.best.blocks().for_each(|block| each_mention(block, &mut |variable| mentioned.extend([variable])));
 
     let is_needed = |stmt: &Stmt| match stmt {
-        Stmt::Let(variable, _) | Stmt::MatrixLoad(variable, _) => mentioned.contains(variable),
+        Stmt::Let(variable, _) | Stmt::Fetch { result: variable, .. } | Stmt::MatrixLoad(variable, _) => {
+            mentioned.contains(variable)
+        }
         _ => false,
     };
     // From the end, since later statements keep earlier ones alive.

@@ -1,0 +1,133 @@
+//! Runs programs until each construct has been in enough of them, and keeps every alarm.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+use warpsmith_gen::{Case, Config, Language, Part, Profile, Program, bytes_of_seed, generate, sweep};
+use warpsmith_oracle::judge::judge_one;
+use warpsmith_oracle::triage::Failure;
+use warpsmith_oracle::{Error, Lab, Outcome, Route, Verdict};
+
+/// Every part comes far more often than once in this many programs.
+const PATIENCE: u64 = 2000;
+
+pub struct Sweep<'a> {
+    pub lab: &'a Lab,
+    pub route: Route,
+    pub language: Language,
+    /// Programs that must run with each construct.
+    pub count: u64,
+    pub first_seed: u64,
+    pub bodies: u32,
+    pub profile: Option<Profile>,
+    pub deadline: Option<Instant>,
+}
+
+#[derive(Default)]
+pub struct Tally {
+    pub programs: u64,
+    /// For each construct, the programs with it that were judged.
+    pub judged: BTreeMap<Part, u64>,
+    /// Why programs were not run, and how many.
+    pub unsupported: BTreeMap<String, u64>,
+    pub alarms: Vec<Alarm>,
+}
+
+pub struct Alarm {
+    pub seed: u64,
+    pub failure: Failure,
+    /// Other drivers run it and give the values that this route does not. This is the last one asked.
+    pub right_on: Option<Route>,
+}
+
+impl Sweep<'_> {
+    /// `witnesses` are asked about each alarm.
+    pub fn run(&self, wanted: &[Part], witnesses: &[Route]) -> Result<Tally, Error> {
+        let capabilities = self.lab.capabilities(&self.route);
+        let config =
+            Config { bodies: self.bodies, profile: self.profile, ..Config::new(self.language, capabilities) };
+        let parts =
+            config.optional_parts().into_iter().filter(|part| wanted.is_empty() || wanted.contains(part));
+        let mut tally = Tally { judged: parts.map(|part| (part, 0)).collect(), ..Tally::default() };
+        let mut last_useful = self.first_seed;
+        for seed in self.first_seed.. {
+            if self.is_late()
+                || seed > last_useful + PATIENCE
+                || tally.judged.values().all(|&count| count >= self.count)
+            {
+                break;
+            }
+            let program = generate(&bytes_of_seed(seed), &config);
+            let lowered = program.lower();
+            let has = |part: Part| lowered.exercised.contains(&part.into());
+            if !tally.judged.iter().any(|(&part, &count)| count < self.count && has(part)) {
+                continue;
+            }
+            if self.judge(seed, program, lowered.case.clone(), witnesses, &mut tally)? {
+                last_useful = seed;
+                tally.judged.iter_mut().for_each(|(&part, count)| *count += u64::from(has(part)));
+            }
+        }
+        Ok(tally)
+    }
+
+    /// Runs `count` kernels of the `sweep` profile, spread over its stages.
+    pub fn run_enumerated(&self, witnesses: &[Route]) -> Result<Tally, Error> {
+        let (all, mut tally) =
+            (sweep::Sweep::new(self.language, &self.lab.capabilities(&self.route)), Tally::default());
+        for turn in (0..self.count).take_while(|_| !self.is_late()) {
+            // Most kernels belong to the last few stages, so the early ones are drawn more densely.
+            let index =
+                (self.first_seed + turn * turn * all.kernels() / (self.count * self.count)) % all.kernels();
+            let (program, lowered) = all.lowered(index, &Default::default());
+            self.judge(index, program, lowered.case, witnesses, &mut tally)?;
+        }
+        Ok(tally)
+    }
+
+    fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+    }
+
+    /// Says whether the route took the case.
+    fn judge(
+        &self,
+        seed: u64,
+        program: Program,
+        case: Case,
+        witnesses: &[Route],
+        tally: &mut Tally,
+    ) -> Result<bool, Error> {
+        tally.programs += 1;
+        let attempt = self.lab.attempt(&self.route, &case)?;
+        if let Outcome::Unsupported { reason } = &attempt.outcome {
+            *tally.unsupported.entry(reason.clone()).or_default() += 1;
+            return Ok(false);
+        }
+        let verdict = judge_one(&case, &attempt);
+        if verdict != Verdict::Agree {
+            let failure = Failure { case, program: Some(program), attempt, verdict };
+            tally.alarms.push(Alarm { seed, right_on: self.right_on(&failure, witnesses)?, failure });
+        }
+        Ok(true)
+    }
+
+    /// In a large kernel each driver may have a fault of its own, so each wrong value needs just one witness.
+    fn right_on(&self, failure: &Failure, witnesses: &[Route]) -> Result<Option<Route>, Error> {
+        let wrong_in = |outcome: &Outcome| match outcome {
+            Outcome::Ran(results) => {
+                Some(failure.case.launch.mismatches(results).map(|it| (it.arg, it.index)).collect())
+            }
+            _ => None,
+        };
+        let mut doubted: BTreeSet<_> = wrong_in(&failure.attempt.outcome).unwrap_or_default();
+        for route in witnesses.iter().filter(|route| **route != self.route) {
+            let Some(wrong) = wrong_in(&self.lab.attempt(route, &failure.case)?.outcome) else { continue };
+            doubted = &doubted & &wrong;
+            if doubted.is_empty() {
+                return Ok(Some(route.clone()));
+            }
+        }
+        Ok(None)
+    }
+}
