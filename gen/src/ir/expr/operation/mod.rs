@@ -15,9 +15,9 @@ pub(crate) use row::{Application, Context, Domain, Row};
 pub use shape::Instance;
 pub use term::Term;
 
-use super::{Expr, Numeric};
 use crate::Scalar;
 use crate::float::Cell;
+use crate::ir::{Expr, Numeric};
 use crate::language::{Language, PerLanguage};
 
 /// A row as one language has it.
@@ -164,7 +164,7 @@ impl Operation {
     }
 
     /// Whether a target has it, under a version of the language.
-    pub(crate) fn suits(self, capabilities: &crate::Capabilities, standard: super::Standard) -> bool {
+    pub(crate) fn suits(self, capabilities: &crate::Capabilities, standard: crate::ir::Standard) -> bool {
         let row = &self.entry.row;
         row.standard <= standard
             && row.feature.is_none_or(|feature| capabilities.has(feature))

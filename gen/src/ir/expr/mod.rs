@@ -3,11 +3,14 @@
 //! Neither language fixes the order of operands, so a call with side effects stands only at the top
 //! of a statement, or under short-circuit operators there.
 
+// An operation guards itself with expressions, so the two are one module.
+pub(crate) mod operation;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Cooperative, FunctionId, Numeric, Space, Type, VariableId};
 use crate::MatrixShape;
-use crate::ir::operation::Operation;
+use operation::Operation;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Expr {
