@@ -9,7 +9,7 @@ use serde::Serialize;
 use warpsmith_oracle::finding::{Assessment, Kind};
 use warpsmith_oracle::{Finding, FindingId, Outcome, TargetId, Verdict, is_named};
 
-use crate::mark::{Mark, Marked};
+use crate::mark::Mark;
 use crate::store::{Entry, Records, Store};
 use crate::{Error, folder};
 
