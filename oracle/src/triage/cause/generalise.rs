@@ -106,8 +106,13 @@ pub fn generalise(bench: &Bench, least: Experiment) -> Result<Cause, Error> {
         example: least.clone(),
         least: least.clone(),
     };
-    // With one operation, any wrong row is this fault. An edge reads better than what a program had.
-    if let Some(row) = wrong_rows.iter().find(|row| **row != formula).filter(|_| formula.size() == 1) {
+    // With one operation, any wrong row is this fault. An edge reads better than what a program had, and
+    // what becomes of a NaN is the likeliest to be disputed.
+    let is_nan =
+        |leaf: &Formula| leaf.bits().unwrap_or_default().iter().any(|&bits| leaf.ty.scalar.is_nan(bits));
+    let plainest =
+        wrong_rows.iter().min_by_key(|row| (row.leaves().into_iter().any(is_nan), **row == formula));
+    if let Some(row) = plainest.filter(|_| formula.size() == 1) {
         cause.example.rows = vec![Formula::clone(row)];
     }
     let mut by_type = Vec::new();
