@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 static cl_icd_dispatch real;
+static int is_doomed;
 
 static int holds_the_word(cl_kernel kernel) {
     const char *word = getenv("LOSE_ON");
@@ -40,9 +41,15 @@ static int is_due(void) {
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                      const size_t *global, const size_t *local, cl_uint count, const cl_event *after,
                      cl_event *event) {
-    if (holds_the_word(kernel) || is_due())
-        abort();
+    is_doomed = holds_the_word(kernel) || is_due();
     return real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, after, event);
+}
+
+// A launch that fails as it is enqueued would be the compiler's failure, and no loss.
+static cl_int finish(cl_command_queue queue) {
+    if (is_doomed)
+        abort();
+    return real.clFinish(queue);
 }
 
 // Every object of a driver begins with a pointer to the same table of its functions.
@@ -52,9 +59,11 @@ __attribute__((constructor)) static void intercept(void) {
     if (platforms(1, &platform, NULL))
         abort();
     cl_icd_dispatch *table = *(cl_icd_dispatch **)platform;
-    size_t page = (size_t)sysconf(_SC_PAGESIZE), entry = (size_t)&table->clEnqueueNDRangeKernel;
-    memcpy(&real, table, (size_t)&table->clEnqueueTask - (size_t)table);
-    if (mprotect((void *)(entry / page * page), page, PROT_READ | PROT_WRITE))
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), start = (size_t)table / page * page;
+    size_t end = (size_t)&table->clEnqueueTask;
+    memcpy(&real, table, end - (size_t)table);
+    if (mprotect((void *)start, end - start, PROT_READ | PROT_WRITE))
         abort();
+    table->clFinish = finish;
     table->clEnqueueNDRangeKernel = launch;
 }

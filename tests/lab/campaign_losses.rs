@@ -8,21 +8,25 @@ use serde_json::Value;
 use tempfile::tempdir;
 
 use crate::campaign::{Running, campaign, findings, succeed, summary, wait_for};
-use crate::support::{declare_only, target};
+use crate::support::declare_only;
 
 /// Declares a GPU that is lost on each kernel that holds `word`, and a CPU driver to vet kernels on. Each
 /// has a name of its own, since labs take turns at a device of one name.
 fn declare(folder: &Path, name: &str, word: &str) -> PathBuf {
-    let real = crate::support::lab().info(&target("oclgrind")).unwrap().setup.library.clone().unwrap();
+    let real = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
+    assert!(Path::new(real).exists(), "Oclgrind is missing: Debian has it as oclgrind");
     let lossy = folder.join("liboclgrind-lossy.so");
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/bench-losses.d/lossy.c");
-    let flags = ["-shared", "-fPIC", "-Wl,--no-as-needed", &real, "-o"];
-    let rpath = format!("-Wl,-rpath,{}", Path::new(&real).parent().unwrap().display());
+    let flags = ["-shared", "-fPIC", "-Wl,--no-as-needed", real, "-o"];
+    let rpath = format!("-Wl,-rpath,{}", Path::new(real).parent().unwrap().display());
     succeed(Command::new("cc").arg(source).arg(rpath).args(flags).arg(&lossy));
     let gpu =
         format!("name = '{name}'\nicd = '{}'\nhardware = true\nenv.LOSE_ON = '{word}'", lossy.display());
-    fs::write(folder.join("night.toml"), "profile = 'integer'\nseed = 1\njobs = 1\ntuning.bodies.'' = 1")
-        .unwrap();
+    fs::write(
+        folder.join("night.toml"),
+        "profile = 'integer'\nseed = 1\njobs = 1\ntuning.bodies.'' = 1\ntuning.share.oclgrind = 1",
+    )
+    .unwrap();
     declare_only(folder, &format!("[[target]]\n{gpu}\n[[target]]\nname = 'oclgrind-1'\nicd = '{real}'\n"))
 }
 
@@ -49,17 +53,11 @@ fn incidents<'a>(figures: &'a Value, kind: &str) -> Vec<&'a Value> {
 fn a_shared_gpu_rests_after_two_losses_keeps_both_kernels_and_goes_on_compiling() {
     let folder = tempdir().unwrap();
     let out = folder.path().join("out");
-    let mut running = Running::start(&mut night(folder.path(), "shared-1", "kernel", ""));
-    let at_work = |figures: &Value| figures["targets"]["shared-1"]["at_work"].as_f64();
-    wait_for("compiles in the rest", || {
-        let figures = summary(&out);
-        let compiles = figures["targets"]["shared-1"]["latency"]["compile"]["count"].as_u64()?;
-        (compiles > 4 && at_work(&figures)? < 0.9).then_some(())
-    });
-    running.signal("TERM");
-    assert_eq!(running.exit_code(), Some(0));
+    succeed(&mut night(folder.path(), "shared-1", "kernel", "--cases 12"));
     let figures = summary(&out);
-    assert!(at_work(&figures) < figures["targets"]["oclgrind-1"]["at_work"].as_f64());
+    let [gpu, cpu] = ["shared-1", "oclgrind-1"].map(|name| &figures["targets"][name]);
+    assert!(gpu["at_work"].as_f64() < cpu["at_work"].as_f64());
+    assert_eq!([&gpu["outcomes"]["crashed"], &gpu["latency"]["compile"]["count"]], [2, 6]);
     let (losses, rests) = (incidents(&figures, "loss"), incidents(&figures, "rest"));
     assert!(
         losses.len() == 2 && rests.len() == 1 && rests[0]["length"].as_f64() > Some(500.0),
@@ -73,7 +71,7 @@ fn a_shared_gpu_rests_after_two_losses_keeps_both_kernels_and_goes_on_compiling(
         assert!(report.lines().next().unwrap().contains("unconfirmed"), "{report}");
         assert!(report.contains("Vetted on the CPU: it runs to its end on oclgrind-1"), "{report}");
     }
-    assert!(findings(&out).iter().all(|finding| finding["verdict"] != "crash"));
+    assert!(findings(&out).iter().all(|finding| finding["culprits"][0] != "shared-1"));
 }
 
 #[test]
@@ -81,9 +79,11 @@ fn its_own_gpu_is_not_rested_and_the_kernel_that_loses_it_is_reduced() {
     let folder = tempdir().unwrap();
     let out = folder.path().join("out");
     let mut running = Running::start(&mut night(folder.path(), "own-1", " ^ ", "--own-gpu"));
-    let finding = wait_for("a reduced loss", || {
-        let listed = summary(&out)["findings"].as_array()?.clone();
-        listed.into_iter().find(|finding| finding["culprits"][0] == "own-1" && finding["verdict"] == "crash")
+    let reduced = wait_for("a reduced loss", || {
+        let folders = fs::read_dir(out.join("findings")).ok()?.flatten().map(|entry| entry.path());
+        let read = |folder: &Path, name| fs::read_to_string(folder.join(name)).unwrap_or_default();
+        let mut losses = folders.filter(|folder| read(folder, "report.md").contains("xor loses the device"));
+        Some(read(&losses.next()?, "kernel.cl")).filter(|kernel| !kernel.is_empty())
     });
     running.signal("TERM");
     assert_eq!(running.exit_code(), Some(0));
