@@ -38,9 +38,11 @@ fn floats_and_fragments_compile_and_are_right_where_the_interpreter_knows() {
 fn the_reference_and_the_interpreter_agree_on_every_integer_operation_and_instruction() {
     let sweep = Sweep::new(Language::Cuda, &Capabilities::typical(Language::Cuda));
     for stage in ["integer operations", "machine operations"] {
-        let kernels = (0..sweep.kernels()).filter(|&index| sweep.stage(index) == stage);
-        let ran = kernels.filter(|&index| is_right_unoptimised(sweep.kernel(index).lower().case));
-        assert!(ran.count() > 1, "{stage}");
+        let kernels: Vec<_> = (0..sweep.kernels()).filter(|&index| sweep.stage(index) == stage).collect();
+        assert!(!kernels.is_empty(), "{stage}");
+        for index in kernels {
+            assert!(is_right_unoptimised(sweep.kernel(index).lower().case), "{stage} {index}");
+        }
     }
 }
 

@@ -26,8 +26,13 @@ impl<'a, 'b> Builder<'a, 'b> {
         for _ in 0..=self.dice.below(4) {
             self.dice.weighted(&writers)(self).unwrap_or_else(|| self.matrix_variable());
         }
-        if !self.matrices.iter().any(|(_, matrix)| self.can_store(*matrix)) {
+        if self.matrices.is_empty() {
             self.matrix_variable();
+        }
+        if self.results().is_empty() {
+            let sum = self.shape().types()[3];
+            let value = self.matrix(sum, 2);
+            self.bind_matrix(sum, value);
         }
         for (place, matrix) in self.results() {
             let tiling = self.tiling(matrix, self.subgroups(), false);

@@ -13,8 +13,9 @@ pub enum Class {
     Float,
     /// Library functions, rounding modes, matrices, and other spellings of an operation above.
     Other,
-    /// One machine's own instructions, which ordinary code does not hold.
+    /// One machine's own instructions on integers, which ordinary code does not hold.
     Native,
+    NativeFloat,
 }
 
 const CONVERSIONS: &[&str] = &["convert", "convert_sat", "from-bool", "to-bool", "pack", "unpack"];
@@ -85,7 +86,8 @@ fn class(operation: Operation) -> Class {
     let (name, family) = (operation.name(), operation.family());
     let converts_nothing = name.starts_with("convert") && operation.instance.t == operation.instance.u;
     match operation.types().any(|ty| ty.scalar.is_float()) {
-        _ if operation.entry.row.is_native => Class::Native,
+        false if operation.entry.row.is_native => Class::Native,
+        true if operation.entry.row.is_native => Class::NativeFloat,
         _ if converts_nothing || OTHER_SPELLINGS.contains(&name) => Class::Other,
         false if CONVERSIONS.contains(&family) => Class::Conversion,
         false => Class::Integer,

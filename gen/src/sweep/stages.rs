@@ -106,7 +106,10 @@ pub fn rounds(table: &Operations) -> [Vec<Stage>; 3] {
     rest.extend([3, 4, 8, 16].map(|width| singles("float vectors", width, FLOATS).costly()));
     rest.extend([8, 16].map(|width| singles("integer vectors", width, INTEGERS)));
     if !table.of_width(1, NATIVE).is_empty() {
-        smallest.extend([1, 2].map(|width| singles("machine operations", width, NATIVE).costly()));
+        smallest.push(singles("machine operations", 1, NATIVE));
+        combined.extend([1, 2].map(|width| singles("machine float operations", width, &[NativeFloat])));
+        combined.push(folded("folded machine instructions", 1, &[NativeFloat], 4));
+        rest.push(constants("machine instructions with constants", 1, &[NativeFloat]));
         combined.push(constants("machine instructions with constants", 1, NATIVE));
         combined.push(folded("folded machine instructions", 1, NATIVE, 4));
         combined

@@ -114,7 +114,7 @@ fn only_a_kernel_may_not_call_itself() {
     for (demand, mutant) in made {
         assert_eq!(
             demand,
-            if mutant.contains(") k(p);") { Demand::MustDiagnose } else { Demand::MustAccept },
+            if mutant.contains(") k(p);") { Demand::Unknown } else { Demand::MustAccept },
             "{mutant}"
         );
     }

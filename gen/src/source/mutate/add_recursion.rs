@@ -1,6 +1,6 @@
 //! `add-recursion`: makes a function call itself, directly or through another. GLSL names that as
-//! an error. OpenCL C only calls it unsupported, which demands no message. In CUDA C it is an error
-//! only for a kernel.
+//! an error. OpenCL C only calls it unsupported, which demands no message. In CUDA C it is valid,
+//! and only unsupported for a kernel.
 
 use itertools::Itertools;
 
@@ -34,7 +34,7 @@ fn call_self(parent: &Parent, claim: Claim, dice: &mut Dice) -> Option<Mutation>
         parameters.children().map(|parameter| name_of(parameter.child(Role::Declarator)?)).collect();
     let call = format!("{}({})", name_of(declarator)?, arguments?.iter().join(", "));
     let is_kernel = place.block.parent()?.children().any(|word| word.word() == parent.grammar().kernel);
-    let claim = if is_kernel && matches!(claim, Claim::Builds) { Claim::Invalid } else { claim };
+    let claim = if is_kernel && matches!(claim, Claim::Builds) { Claim::Open } else { claim };
     Some(place.graft(rule::RECURSION, claim, &format!("if ({}) {call};", parent.never(place, dice))))
 }
 

@@ -21,7 +21,7 @@ pub const CLAUSES: &[(Rule, &str)] = &[
     (AMBIGUOUS_OVERLOAD, "C++17 [over.match.best]p2"),
     (NO_OVERLOAD, "C++17 [over.match]p3"),
     (VALID_OVERLOAD, "C++17 [over.match]"),
-    (RECURSION, "CUDA Programming Guide, Function Recursion: a __global__ function does not support it"),
+    (RECURSION, "CUDA Programming Guide, Function Recursion"),
     (MISSING_EXTENSION, "C++17 [basic.lookup]p1, [cpp.include]p1"),
     (UNKNOWN_ATTRIBUTE, "CUDA Programming Guide, Function Execution Space Specifiers and Launch Bounds"),
     (VALID_ATTRIBUTE, "CUDA Programming Guide, Launch Bounds, __noinline__ and __forceinline__"),

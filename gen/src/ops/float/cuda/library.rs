@@ -84,11 +84,12 @@ fn beyond_rounding(ulps: f64) -> Bound {
 
 /// A half's function is said to round to nearest, and is built on an approximation. It gets one place.
 fn bound(rules: Rules, [float, double]: Ulps) -> Bound {
-    beyond_rounding(match rules.format {
-        Format::HALF => 1.0,
-        Format::FLOAT => float,
-        _ => double,
-    })
+    match rules.format {
+        Format::HALF => beyond_rounding(1.0),
+        Format::FLOAT => beyond_rounding(float),
+        // The reference is itself the correctly rounded double.
+        _ => Bound::ulps(double),
+    }
 }
 
 fn bounded<const N: usize>(
@@ -107,7 +108,7 @@ fn fast() -> Vec<Row> {
         reference: Function<N>,
         bound: fn([Interval; N]) -> Bound,
     ) -> Row {
-        let row = float_row(&format!("__{name}f"), N).family(name).on(&[F32]).widths(&[1]).native();
+        let row = float_row(&format!("__{name}f"), N).family(name).on(&[F32]).widths(&[1]);
         row.cuda(INTRINSICS, move |_, _| Some(format!("__{name}f({})", operands(N)))).floats(
             move |rules, arguments: [Interval; N]| {
                 let arguments = arguments.map(|x| rules.argument(x));
