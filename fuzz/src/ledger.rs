@@ -33,7 +33,7 @@ impl Ledger {
 
     /// # Panics
     /// At a new fault, unless in keep-going mode. That is how libFuzzer comes to write an artifact.
-    pub fn settle(&mut self, lab: &Lab, failure: Failure, input: &[u8]) -> anyhow::Result<()> {
+    pub fn handle(&mut self, lab: &Lab, failure: Failure, input: &[u8]) -> anyhow::Result<()> {
         let (symptom, route) = (symptom(&failure), failure.attempt.route.clone());
         if let Some(id) = symptom.as_ref().and_then(|symptom| self.by_symptom.get(symptom)) {
             self.count(id.clone());

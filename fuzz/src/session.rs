@@ -64,7 +64,7 @@ impl Session {
                 fared = Fared::Harmful;
             }
             if let Some(failure) = trial.failure(attempt) {
-                self.ledger.settle(&self.lab, failure, input)?;
+                self.ledger.handle(&self.lab, failure, input)?;
                 fared = fared.max(Fared::Failed);
             }
         }

@@ -36,7 +36,7 @@ pub fn check_on(
 ) -> Result<Checked, Error> {
     let mut attempts = attempts(lab, case, routes)?;
     attempts.iter_mut().for_each(excuse);
-    let remarks = undefined::settle(lab, case, &mut attempts)?;
+    let remarks = undefined::confirm(lab, case, &mut attempts)?;
     if attempts.iter().all(|attempt| attempt.undefined.is_empty()) {
         confirm(lab, case, &mut attempts)?;
     }

@@ -16,7 +16,7 @@ pub const STORE: &str = "Uninitialized value written to ";
 
 /// Leaves in the attempts only what shows the kernel to be undefined, and returns remarks on what
 /// is merely possible.
-pub fn settle(lab: &Lab, case: &Case, attempts: &mut [Attempt]) -> Result<Vec<String>, Error> {
+pub fn confirm(lab: &Lab, case: &Case, attempts: &mut [Attempt]) -> Result<Vec<String>, Error> {
     if !case.language.facts().audited {
         return Ok(Vec::new());
     }

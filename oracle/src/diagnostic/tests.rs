@@ -18,7 +18,7 @@ fn logs() -> Vec<(String, String)> {
     paths.filter(|path| path.extension().is_some_and(|ending| ending == "log")).sorted().map(read).collect()
 }
 
-fn essence(diagnostics: &[Diagnostic]) -> Vec<(Severity, Option<u32>, Option<&str>)> {
+fn outline(diagnostics: &[Diagnostic]) -> Vec<(Severity, Option<u32>, Option<&str>)> {
     diagnostics.iter().map(|found| (found.severity, found.line, found.rule.as_deref())).collect()
 }
 
@@ -112,7 +112,7 @@ fn pasting_changes_nothing() {
         ];
         let plain = parse(&log);
         for (how, pasted) in pastes {
-            assert_eq!(essence(&parse_pasted(&pasted).0), essence(&plain), "{name}, {how}");
+            assert_eq!(outline(&parse_pasted(&pasted).0), outline(&plain), "{name}, {how}");
         }
     }
 }
@@ -128,7 +128,7 @@ fn a_message_ends_where_the_prose_resumes() {
     ];
     for pasted in pastes {
         let (found, _) = parse_pasted(pasted);
-        assert_eq!(essence(&found), [(Severity::Error, Some(7), Some("unbalanced-delimiter"))], "{pasted}");
+        assert_eq!(outline(&found), [(Severity::Error, Some(7), Some("unbalanced-delimiter"))], "{pasted}");
         assert_eq!(found[0].message, "expected '}'");
     }
 }
@@ -140,7 +140,7 @@ fn a_bundles_output_gives_the_device_and_only_the_drivers_messages() {
                   > result: not mine\r\n> --- end of build log ---\r\n> stage: run\r\n\
                   > wrong out[3]: expected 1, actual 2\r\n";
     let (found, run) = parse_pasted(output);
-    assert_eq!(essence(&found), [(Severity::Warning, Some(2), Some("missing-type"))]);
+    assert_eq!(outline(&found), [(Severity::Warning, Some(2), Some("missing-type"))]);
     let run = run.unwrap();
     assert_eq!(
         (run.device.as_deref(), run.stage.as_deref(), run.result),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use warpsmith_gen::ir::{Storage, VariableId, each_expr};
+use warpsmith_gen::ir::{Attribute, Stmt, VariableId, each_expr};
 use warpsmith_gen::pattern::Trace;
 use warpsmith_gen::{Case, Part, Program};
 
@@ -57,14 +57,23 @@ pub fn of(pack: &Program, case: &Case, attempt: &Attempt) -> Vec<Slice> {
     for (output, item, _) in case.launch.mismatches(results).filter_map(|mismatch| find(&mismatch)) {
         wrong.entry(output).or_default().push(item);
     }
-    let mut slices = Vec::new();
+    // Whichever body holds them, these apply to all.
+    let is_global = |stmt: &&Stmt| {
+        use Attribute::*;
+        matches!(
+            stmt,
+            Stmt::Attribute(Alignment(..) | GlobalOffset(_) | PartialGroup(_) | SpecializedGroupSize)
+        )
+    };
+    let (global, mut slices) = (pack.bodies.iter().flatten().filter(is_global).collect_vec(), Vec::new());
     for at in 0..pack.bodies.len() {
         let used = pack.variables_used(&pack.bodies[at..=at]);
-        let outputs = used.iter().filter(|id| matches!(pack[**id].storage, Storage::Output(_)));
-        for (&output, items) in outputs.filter_map(|id| wrong.get_key_value(id)).take(OUTPUTS_OF_A_BODY) {
+        for (&output, items) in used.iter().filter_map(|id| wrong.get_key_value(id)).take(OUTPUTS_OF_A_BODY) {
             let spread = items.iter().copied().step_by(items.len().div_ceil(ITEMS_OF_AN_OUTPUT));
-            slices
-                .push(Slice { program: slice(&body_of(pack, at), output), items: spread.dedup().collect() });
+            let mut part = body_of(pack, at);
+            let lacked = global.iter().filter(|stmt| !pack.bodies[at].contains(stmt));
+            part.bodies[0].splice(..0, lacked.map(|&stmt| stmt.clone()));
+            slices.push(Slice { program: slice(&part, output), items: spread.dedup().collect() });
         }
     }
     slices.sort_by_cached_key(|slice| size_of(&slice.program));
@@ -78,7 +87,7 @@ impl Slice {
 
     /// Whether a work-item's output may be wrong because of what another computed.
     pub fn is_cooperative(&self) -> bool {
-        let parts = [Part::Barrier, Part::Subgroup, Part::Atomic];
+        let parts = [Part::Barrier, Part::Subgroup, Part::Atomic, Part::AtomicResult, Part::LocalMemory];
         self.program.constructs().iter().filter_map(|it| it.part()).any(|part| parts.contains(&part))
     }
 

@@ -51,6 +51,12 @@ const BARRIERS: Clauses = &[
 ];
 const COMPONENTS: Clauses =
     &[("opencl", "OpenCL C, Vector Components"), ("glsl", "GLSL 4.60, 5.5 Vector and Scalar Components")];
+const IMAGES: Clauses =
+    &[("opencl", "OpenCL C, Image Read and Write Functions"), ("glsl", "GLSL 4.60, 8.12 Image Functions")];
+const COPIES: Clauses = &[("opencl", "OpenCL C, Async Copies")];
+const BLOCKS: Clauses = &[("glsl", "GLSL 4.60, 4.4.5 Uniform and Shader Storage Block Layout Qualifiers")];
+const LAYOUTS: Clauses = &[("opencl", "OpenCL C, Specifying Attributes of Types")];
+const WORK_ITEMS: Clauses = &[("opencl", "OpenCL C, Work-Item Functions")];
 const VECTOR_DATA: Clauses = &[("opencl", "OpenCL C, Vector Data Load and Store Functions")];
 const SPECIALIZATION: Clauses = &[("glsl", "GLSL 4.60, 4.11 Specialization-Constant Qualifier")];
 
@@ -61,6 +67,25 @@ const fn row(part: Part, phrase: &'static str, is_avoidable: bool, clauses: Clau
 /// The rarer ones come first.
 const STRUCTURES: &[Structure] = &[
     row(Part::LongLoop, "a very long loop", true, CONTROL),
+    row(Part::Print, "printf", true, &[("opencl", "OpenCL C, printf")]),
+    row(Part::ImageParameter, "an image passed to a function", true, IMAGES),
+    row(Part::Image, "an image", true, IMAGES),
+    row(Part::StridedCopy, "a strided asynchronous copy", true, COPIES),
+    row(Part::AsyncCopy, "an asynchronous copy", true, COPIES),
+    row(Part::CompareExchange, "an atomic compare-exchange", true, ATOMICS),
+    row(Part::Exchange, "an atomic exchange", true, ATOMICS),
+    row(Part::AtomicResult, "the result of an atomic", true, ATOMICS),
+    row(Part::BufferReference, "a buffer reference", true, &[("glsl", "GL_EXT_buffer_reference")]),
+    row(Part::RowMajor, "a row-major matrix", true, BLOCKS),
+    row(Part::PushConstant, "a push constant", true, BLOCKS),
+    row(Part::UniformBlock, "a uniform block", true, BLOCKS),
+    row(Part::PackedStruct, "a packed struct", true, LAYOUTS),
+    row(Part::AlignedStruct, "an aligned struct", true, LAYOUTS),
+    row(Part::ByValue, "an argument passed by value", true, OBJECTS),
+    row(Part::KernelCall, "a call of a kernel", true, &[("opencl", "OpenCL C, Function Qualifiers")]),
+    row(Part::GlobalOffset, "a global offset", true, WORK_ITEMS),
+    row(Part::PartialGroup, "a partial group", true, WORK_ITEMS),
+    row(Part::SpecializedGroupSize, "a specialized group size", true, SPECIALIZATION),
     row(Part::CoopmatLength, "cooperative-matrix elements", true, COOPMAT),
     row(Part::CoopmatScaling, "a scaled cooperative matrix", true, COOPMAT),
     row(Part::CoopmatElementWise, "an element-wise matrix operation", false, COOPMAT),
