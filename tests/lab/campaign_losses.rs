@@ -88,11 +88,8 @@ fn its_own_gpu_is_not_rested_and_the_kernel_that_loses_it_is_reduced() {
     running.signal("TERM");
     assert_eq!(running.exit_code(), Some(0));
     let figures = summary(&out);
-    let read = |path: &Value, name| {
-        fs::read_to_string(out.join(path.as_str().unwrap()).with_file_name(name)).unwrap()
-    };
-    let reduced = fs::read_to_string(out.join(finding["dir"].as_str().unwrap()).join("kernel.cl")).unwrap();
-    let whole = read(&incidents(&figures, "loss")[0]["kernel"], "kernel.cl");
+    let whole =
+        fs::read_to_string(out.join(incidents(&figures, "loss")[0]["kernel"].as_str().unwrap())).unwrap();
     assert!(
         reduced.contains(" ^ ") && reduced.len() < whole.len() && reduced.lines().count() < 12,
         "{reduced}"
