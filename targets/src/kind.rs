@@ -74,13 +74,36 @@ pub struct Candidate {
     pub spec: Spec,
     /// The id that `targets.toml` gives it.
     pub name: Option<String>,
+    /// How its id starts and how it ends, where that is known beforehand and no other target needs it.
+    pub foreseen: Option<(String, String)>,
     /// Whether `targets.toml` asks that it be given a GPU's care.
     pub is_hardware: bool,
 }
 
 impl Candidate {
     pub fn new(origin: impl Into<String>, spec: Spec) -> Candidate {
-        Candidate { origin: origin.into(), spec, name: None, is_hardware: false }
+        Candidate { origin: origin.into(), spec, name: None, foreseen: None, is_hardware: false }
+    }
+
+    /// Lets discovery pass it over unless it is asked for.
+    pub fn of_family(self, family: &str, chip: Option<&str>) -> Candidate {
+        let end = chip.map(|chip| format!("/{chip}")).unwrap_or_default();
+        Candidate { foreseen: Some((format!("{family}-"), end)), ..self }
+    }
+
+    /// Whether some prefix could name it, whatever its version. No prefix at all names everything.
+    pub fn may_be_named(&self, prefixes: &[String]) -> bool {
+        let Some((start, end)) = &self.foreseen else { return true };
+        let fits = |prefix: &String| {
+            let chip = prefix.find('/').map_or("", |at| &prefix[at..]);
+            start.starts_with(prefix)
+                || prefix.starts_with(start)
+                    && (end.is_empty() || end.starts_with(chip) || chip.starts_with(end))
+        };
+        let is_left_out =
+            prefixes.iter().filter_map(|it| it.strip_prefix('!')).any(|it| start.starts_with(it));
+        let mut wanted = prefixes.iter().filter(|prefix| !prefix.starts_with('!')).peekable();
+        !is_left_out && (wanted.peek().is_none() || wanted.any(fits))
     }
 }
 
@@ -136,5 +159,20 @@ impl Spec {
     pub fn setup(&self) -> Setup {
         let Spec { library, command, env, .. } = self.clone();
         Setup { library, command, environment: env, ..Setup::here() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_candidate_is_passed_over_only_if_no_prefix_can_name_it() {
+        let nvk = Candidate::new("", Spec::default()).of_family("nvk", Some("ad104"));
+        let is_asked = |prefixes: &str| {
+            nvk.may_be_named(&prefixes.split_whitespace().map(String::from).collect::<Vec<_>>())
+        };
+        assert_eq!(["", "nv", "pocl nvk-26", "nvk-26.2/ad", "!pocl", "!nvk-25"].map(is_asked), [true; 6]);
+        assert_eq!(["pocl", "nvrtc", "nvk-26.2/gm204", "!nvk"].map(is_asked), [false; 4]);
     }
 }

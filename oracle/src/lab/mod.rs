@@ -53,11 +53,22 @@ impl Lab {
     /// Like [`Lab::open`], for those who want to know what is missing even if everything is.
     pub fn survey(options: LabOptions) -> Result<Lab, Error> {
         let workers = options.workers(options.deadlines);
-        let discover::Found { mut targets, pools, missing } =
-            discover::all(options.targets_file.as_deref(), options.probe_afresh, &workers)?;
+        let discover = |prefixes: &[String]| {
+            discover::all(options.targets_file.as_deref(), prefixes, options.probe_afresh, &workers)
+        };
+        let discover::Found { mut targets, pools, missing } = discover(&options.targets)?;
         let choices =
             targets.iter().map(|(info, at)| (&info.id, routes::apis(&at.description))).collect_vec();
-        let chosen = select::by_prefix(&choices, &options.targets)?;
+        let chosen = match select::by_prefix(&choices, &options.targets) {
+            // The message lists every target, those that were passed over too.
+            Err(Error::UnknownTarget { prefix, .. }) => {
+                return Err(select::unknown(
+                    &prefix,
+                    discover(&[])?.targets.iter().map(|(info, _)| &info.id),
+                ));
+            }
+            chosen => chosen?,
+        };
         targets.retain(|(info, _)| chosen.contains(&info.id));
         let (targets, locations): (Vec<_>, Vec<Location>) = targets.into_iter().unzip();
         let unused = pools.iter().enumerate().filter(|(at, _)| locations.iter().all(|it| it.pool != *at));

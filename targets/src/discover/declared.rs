@@ -96,6 +96,7 @@ fn parse(text: &str, folder: &Path) -> Result<Declared, String> {
         let mut spec = entry.spec(folder).map_err(|problem| format!("target `{}`: {problem}", entry.name))?;
         spec.env.extend(entry.env);
         Ok(Candidate {
+            foreseen: None,
             origin: entry.name.clone(),
             spec,
             name: Some(entry.name),

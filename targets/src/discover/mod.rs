@@ -42,14 +42,21 @@ pub struct Found {
     pub missing: Vec<Missing>,
 }
 
-/// With `afresh`, every driver is asked again what it offers, whatever it said before.
-pub fn all(targets_file: Option<&Path>, afresh: bool, options: &WorkerOptions) -> Result<Found, Error> {
+/// With `afresh`, every driver is asked again what it offers, whatever it said before. Some of those
+/// that `prefixes` cannot name are not asked at all, and are neither found nor missing.
+pub fn all(
+    targets_file: Option<&Path>,
+    prefixes: &[String],
+    afresh: bool,
+    options: &WorkerOptions,
+) -> Result<Found, Error> {
     let declared = declared::read(targets_file)?;
     let places = Places::find().without(&declared.skip);
     let mut candidates = declared.candidates;
     if declared.discover {
         candidates.extend(KINDS.iter().flat_map(|kind| (kind.find)(&places)));
     }
+    let unasked = candidates.extract_if(.., |it| !it.may_be_named(prefixes)).collect_vec();
     let probes = thread::scope(|scope| {
         let probing =
             candidates.iter().map(|it| scope.spawn(|| probe(&it.spec, afresh, options))).collect_vec();
@@ -72,7 +79,10 @@ pub fn all(targets_file: Option<&Path>, afresh: bool, options: &WorkerOptions) -
     names::number_twins(found.targets.iter_mut().map(|(info, _)| info).collect());
     found.targets.sort_by_key(|(info, _)| (info.api, info.id.clone()));
     if declared.discover {
-        let absent = found.absent();
+        let mut absent = found.absent();
+        absent.retain(|it| {
+            !unasked.iter().flat_map(|it| &it.foreseen).any(|(start, _)| start.starts_with(&it.name))
+        });
         found.missing.splice(..0, absent);
     }
     Ok(found)

@@ -3,6 +3,7 @@
 use warpsmith_oracle::{Api, Form, Step};
 
 use super::super::program;
+use super::super::scrub::{DRIVERS, SOME_FOLDER};
 use super::super::subject::Subject;
 use super::word;
 use crate::host;
@@ -15,7 +16,7 @@ pub struct Driver {
     /// The file that the last step made, and the name under which the host reads it.
     pub input: Option<(String, &'static str)>,
     pub environment: Vec<String>,
-    /// The variable that shows a loader this driver alone, and its value.
+    /// The variable that shows a loader this driver alone, and the places where its value may be.
     pub library: Option<(&'static str, String)>,
     pub launcher: Option<String>,
     /// Words of the name of the device to use; none for the one on which the fault was seen.
@@ -46,9 +47,19 @@ impl Driver {
             loader: if is_vulkan { "vulkan" } else { "OpenCL" },
             input: made.map(|made| (made, form.file_name())),
             environment: program::settings(info, step).collect(),
-            library: library.map(|path| (variable, word(path))),
+            library: library.map(|path| (variable, places(path))),
             launcher: root.map(|root| word(&format!("{root}/debian/run"))),
             device: if is_for_nvidia { "nvidia" } else { "" },
         })
     }
+}
+
+/// A library or manifest whose folder was private is looked for where `drivers install` puts such files.
+fn places(path: &str) -> String {
+    let Some(name) = path.strip_prefix(SOME_FOLDER).filter(|_| !path.starts_with(DRIVERS)) else {
+        return word(path);
+    };
+    ["lib", "lib/*", "share/vulkan/icd.d"]
+        .map(|folder| format!("\"$DRIVERS\"/*/{folder}/{}", word(name)))
+        .join(" ")
 }

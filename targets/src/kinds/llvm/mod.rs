@@ -81,7 +81,12 @@ fn candidates(prefix: &Path) -> Vec<Candidate> {
         };
         let words = template.words();
         let spec = Spec::new(&KIND, &Settings { back_end: at, version: version.clone(), template });
-        found.push(Candidate::new(back_end.family, spec.with_command(words)));
+        let candidate = Candidate::new(back_end.family, spec.with_command(words));
+        found.push(if back_end.gives.is_none() {
+            candidate.of_family(back_end.family, None)
+        } else {
+            candidate
+        });
     }
     found
 }

@@ -49,7 +49,10 @@ fn find(places: &Places) -> Vec<Candidate> {
     let mut found = Vec::new();
     for root in places.of(RECIPE).map(|prefix| prefix.join(DEBIAN)) {
         let on_cpu = opencl::spec(&root.join(RUSTICL).to_string_lossy());
-        found.push(Candidate::new("rusticl", on_cpu.with_env("RUSTICL_ENABLE", "llvmpipe")));
+        found.push(
+            Candidate::new("rusticl", on_cpu.with_env("RUSTICL_ENABLE", "llvmpipe"))
+                .of_family("rusticl", None),
+        );
         for (at, driver) in DRIVERS.iter().enumerate() {
             found.extend(driver.chips.iter().map(|&chip| candidate(&root, at, chip, places)));
         }
@@ -69,6 +72,7 @@ fn candidate(root: &Path, at: usize, (chip, number): (&str, &str), places: &Plac
     let spec = settings.fold(spec, |spec, (name, value)| spec.with_env(name, value));
     let shim = format!("lib{}_noop_drm_shim.so", driver.shim);
     Candidate::new(format!("{}/{chip}", driver.family), spec.with_env(PRELOAD, shim))
+        .of_family(driver.family, Some(chip))
 }
 
 fn open(spec: &Spec) -> Opened {

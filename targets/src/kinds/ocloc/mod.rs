@@ -87,6 +87,7 @@ fn candidate((program, chip): (PathBuf, Option<usize>)) -> Candidate {
     let template = Template { api: Api::OpenCl, program, args: args.map(String::from).into() };
     let words = template.words();
     Candidate::new("ocloc", Spec::new(&KIND, &Settings { template, chip }).with_command(words))
+        .of_family("ocloc", chip.map(|_| device))
 }
 
 fn open(spec: &Spec) -> Opened {
