@@ -31,8 +31,9 @@ pub fn all(lab: &Lab, case: &Case, whole: &Case, checked: &Checked) -> Vec<Strin
         }
     }
     let has_run = attempts.iter().any(|attempt| matches!(attempt.outcome, Outcome::Ran(_)));
-    if has_run && whole.source.contains_str("printf") {
-        notes.push("printed text is not compared; each target's is in the `log` of --json".into());
+    let expects_text = case.launch.args.iter().any(|arg| arg.expected_text().is_some());
+    if has_run && !expects_text && whole.source.contains_str("printf") {
+        notes.push("printed text is not compared unless the launch file has `printed`; each target's is in the `log` of --json".into());
     }
     notes.extend(of_source(whole));
     notes.extend(on_what_ran(lab, case, checked, has_run));

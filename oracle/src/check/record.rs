@@ -49,7 +49,7 @@ pub fn save(kernel: &Kernel, case: &Case, checked: &Checked) -> Result<String, E
 fn keep_outputs(launch: &mut Launch, results: &[Vec<u8>]) -> usize {
     let mut count = 0;
     for (arg, after) in launch.args.iter_mut().zip(results) {
-        if let Arg::Buffer(buffer) = arg {
+        if let Arg::Buffer(buffer) | Arg::Image { buffer, .. } | Arg::Address(buffer) = arg {
             if buffer.bytes == *after {
                 buffer.expect.clear();
             }

@@ -42,7 +42,7 @@ pub fn compared(case: &Case, attempts: &[Attempt]) -> usize {
 pub fn expecting(case: &Case, results: &[Vec<u8>]) -> Launch {
     let mut launch = case.launch.clone();
     for (arg, bytes) in launch.args.iter_mut().zip(results) {
-        if let Arg::Buffer(buffer) = arg {
+        if let Arg::Buffer(buffer) | Arg::Image { buffer, .. } | Arg::Address(buffer) = arg {
             buffer.expect = agreeing_with(case.language, buffer, bytes);
         }
     }

@@ -49,7 +49,7 @@ pub fn obstacle(signature: &Signature) -> Option<String> {
     let unknown =
         |it: &&Parameter| it.ty.is_none() && matches!(it.passing, Passing::Value | Passing::PushConstant);
     if let Some(Parameter { name, type_name, .. }) = signature.parameters.iter().find(unknown) {
-        return Some(format!("a launch file cannot give `{type_name} {name}`"));
+        return Some(format!("no value can be made up for `{type_name} {name}`"));
     }
     let has_buffer = signature.parameters.iter().any(|it| it.passing == Passing::Buffer);
     (!has_buffer).then(|| "it takes no buffer, so it has no results".into())

@@ -166,9 +166,8 @@ impl Search<'_> {
                 let mut guess = Guess::new(case.language, signature, plan, self.fill, bytes);
                 match self.size(route, &case, &mut guess)? {
                     Tried::Ran { writes: true } => return Ok(self.ran(route, &guess, true)),
-                    // Larger sizes may reach the work, but smaller ones will not.
-                    Tried::Ran { .. } if idle.is_some() => break,
-                    Tried::Ran { .. } => idle = Some(guess),
+                    // Other sizes may reach the work.
+                    Tried::Ran { .. } => idle = idle.or(Some(guess)),
                     Tried::Failed(why) => failed = failed.or(Some((guess, why))),
                     Tried::Unable(why) => {
                         (obstacle, failed) = (format!("{}: {why}", route.last()), None);
