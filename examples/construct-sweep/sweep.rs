@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
-use warpsmith_gen::{Case, Config, Language, Part, Profile, Program, bytes_of_seed, generate, sweep};
+use warpsmith_gen::{
+    Capabilities, Case, Config, Feature, Language, Part, Profile, Program, bytes_of_seed, generate, sweep,
+};
 use warpsmith_oracle::judge::judge_one;
 use warpsmith_oracle::triage::Failure;
 use warpsmith_oracle::{Error, Lab, Outcome, Route, Verdict};
@@ -43,7 +45,7 @@ pub struct Alarm {
 impl Sweep<'_> {
     /// `witnesses` are asked about each alarm.
     pub fn run(&self, wanted: &[Part], witnesses: &[Route]) -> Result<Tally, Error> {
-        let capabilities = self.lab.capabilities(&self.route);
+        let capabilities = self.capabilities();
         let config =
             Config { bodies: self.bodies, profile: self.profile, ..Config::new(self.language, capabilities) };
         let parts =
@@ -73,8 +75,7 @@ impl Sweep<'_> {
 
     /// Runs `count` kernels of the `sweep` profile, spread over its stages.
     pub fn run_enumerated(&self, witnesses: &[Route]) -> Result<Tally, Error> {
-        let (all, mut tally) =
-            (sweep::Sweep::new(self.language, &self.lab.capabilities(&self.route)), Tally::default());
+        let (all, mut tally) = (sweep::Sweep::new(self.language, &self.capabilities()), Tally::default());
         for turn in (0..self.count).take_while(|_| !self.is_late()) {
             // Most kernels belong to the last few stages, so the early ones are drawn more densely.
             let index =
@@ -83,6 +84,15 @@ impl Sweep<'_> {
             self.judge(index, program, lowered.case, witnesses, &mut tally)?;
         }
         Ok(tally)
+    }
+
+    /// Few drivers take OpenCL C 2.0, so a program in it would have no witness.
+    fn capabilities(&self) -> Capabilities {
+        let mut capabilities = self.lab.capabilities(&self.route);
+        if capabilities.has(Feature::OpenclC3) {
+            capabilities.features.remove(&Feature::OpenclC2);
+        }
+        capabilities
     }
 
     fn is_late(&self) -> bool {

@@ -16,7 +16,7 @@ use crate::target::Description;
 use crate::{file, places};
 
 /// To be raised whenever a target describes itself differently.
-const FORMAT: u32 = 4;
+const FORMAT: u32 = 5;
 
 /// How the names of the variables that drivers and loaders read begin.
 const VARIABLES: [&str; 20] = [
