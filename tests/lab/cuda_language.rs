@@ -28,8 +28,13 @@ fn floats_and_fragments_compile_and_are_right_where_the_interpreter_knows() {
         let capabilities = Capabilities::typical(Language::Cuda);
         let config =
             Config { profile: Some(profile), bodies: 2, ..Config::new(Language::Cuda, capabilities) };
-        let ran =
-            (0..8).filter(|&seed| is_right_unoptimised(generate(&bytes_of_seed(seed), &config).lower().case));
+        let case = |seed| {
+            let mut program = generate(&bytes_of_seed(seed), &config);
+            // Under `--ftz=true`, NVIDIA's `log` of a tiny negative double is -inf.
+            program.options.denorms_are_zero = false;
+            program.lower().case
+        };
+        let ran = (0..8).filter(|&seed| is_right_unoptimised(case(seed)));
         assert!(ran.count() > 0, "{profile}");
     }
 }
