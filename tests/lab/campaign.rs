@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::tempdir;
 
-use crate::support::{BINARY, FAULTY, declare_only, refusal, warpsmith};
+use crate::support::{BINARY, FAULTY, FEW_TARGETS, declare_only, refusal, warpsmith};
 
 /// A process that is killed if the test ends before it does.
 pub struct Running(pub Child);
@@ -50,6 +50,7 @@ pub fn wait_for<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
 
 pub fn campaign(out: &Path, flags: &str) -> Command {
     let mut command = Command::new(BINARY);
+    command.env("WARPSMITH_TARGETS_FILE", FEW_TARGETS);
     command.arg("campaign").arg("--out").arg(out).args(flags.split_whitespace());
     command
 }

@@ -69,7 +69,7 @@ fn a_shared_gpu_rests_after_two_losses_keeps_both_kernels_and_goes_on_compiling(
         assert!(kernel.is_file() && kernel.with_file_name("repro.c").is_file());
         let report = fs::read_to_string(report).unwrap();
         assert!(report.lines().next().unwrap().contains("unconfirmed"), "{report}");
-        assert!(report.contains("Vetted on the CPU: it runs to its end on oclgrind-1"), "{report}");
+        assert!(report.to_lowercase().contains("vetted") && !report.contains("and reduced"), "{report}");
     }
     assert!(findings(&out).iter().all(|finding| finding["culprits"][0] != "shared-1"));
 }
@@ -79,11 +79,13 @@ fn its_own_gpu_is_not_rested_and_the_kernel_that_loses_it_is_reduced() {
     let folder = tempdir().unwrap();
     let out = folder.path().join("out");
     let mut running = Running::start(&mut night(folder.path(), "own-1", " ^ ", "--own-gpu"));
-    let reduced = wait_for("a reduced loss", || {
+    let (reduced, report) = wait_for("a reduced loss", || {
         let folders = fs::read_dir(out.join("findings")).ok()?.flatten().map(|entry| entry.path());
         let read = |folder: &Path, name| fs::read_to_string(folder.join(name)).unwrap_or_default();
         let mut losses = folders.filter(|folder| read(folder, "report.md").contains("xor loses the device"));
-        Some(read(&losses.next()?, "kernel.cl")).filter(|kernel| !kernel.is_empty())
+        let folder = losses.next()?;
+        Some((read(&folder, "kernel.cl"), read(&folder, "report.md")))
+            .filter(|(kernel, _)| !kernel.is_empty())
     });
     running.signal("TERM");
     assert_eq!(running.exit_code(), Some(0));
@@ -94,5 +96,6 @@ fn its_own_gpu_is_not_rested_and_the_kernel_that_loses_it_is_reduced() {
         reduced.contains(" ^ ") && reduced.len() < whole.len() && reduced.lines().count() < 12,
         "{reduced}"
     );
+    assert!(report.contains("Vetted on the CPU: it runs to its end on oclgrind-1"), "{report}");
     assert!(incidents(&figures, "rest").is_empty());
 }

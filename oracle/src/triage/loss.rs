@@ -23,6 +23,7 @@ const DEADLINE: Duration = Duration::from_secs(5);
 const LONGEST_REDUCTION: Duration = Duration::from_secs(300);
 /// A kernel with more operations and statements than this has not been reduced to its cause.
 const LARGEST_CAUSE: usize = 5;
+const UNCONFIRMED: &str = "unconfirmed on";
 const DETAIL: &str = "loses the device:";
 
 /// All that can be said of a loss without trying the kernel anywhere.
@@ -34,7 +35,7 @@ pub fn unconfirmed(lab: &Lab, case: Case, failure: Attempt) -> Finding {
         signature: Signature {
             family: failure.target.family().into(),
             verdict,
-            detail: format!("unconfirmed on {}: {digest}", failure.target),
+            detail: format!("{UNCONFIRMED} {}: {digest}", failure.target),
         },
         summary: format!("unconfirmed: a kernel {}", harm(verdict)),
         culprits: [failure.target.clone()].into(),
@@ -49,6 +50,10 @@ pub fn unconfirmed(lab: &Lab, case: Case, failure: Attempt) -> Finding {
         clauses: Vec::new(),
         caveats: vec![caveat.into()],
     }
+}
+
+pub fn is_unconfirmed(finding: &Finding) -> bool {
+    finding.signature.detail.starts_with(UNCONFIRMED)
 }
 
 /// Runs the finding's kernel on the CPU, and adds what came of that. Returns a reason to think that the

@@ -50,7 +50,8 @@ pub fn markdown(subject: &Subject, files: &[&str]) -> String {
     blocks.extend(notes.code.iter().map(listing));
     blocks.extend(assessment.tracker.iter().map(|tracker| format!("Tracker: <{tracker}>")));
     blocks.push(format!(
-        "Found and reduced by Warpsmith {}; finding {}.",
+        "{} by Warpsmith {}; finding {}.",
+        if warpsmith_oracle::triage::loss::is_unconfirmed(finding) { "Found" } else { "Found and reduced" },
         env!("CARGO_PKG_VERSION"),
         finding.id()
     ));
