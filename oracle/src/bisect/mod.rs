@@ -88,9 +88,12 @@ fn is_cheap(lab: &Lab, finding: &Finding) -> bool {
     let has_options = |step: &Step| {
         !lab.switches(&step.target).is_empty() || lab.bisection(&step.target) != Default::default()
     };
+    let is_translated = finding.route().compilers().is_some_and(|route| route.steps().len() > 1);
     finding.verdict() != Verdict::Hang
         && finding.repro_rate.failures == finding.repro_rate.tries
-        && (passes::is_in_optimiser(finding) || finding.route().steps().iter().any(has_options))
+        && (is_translated
+            || passes::is_in_optimiser(finding)
+            || finding.route().steps().iter().any(has_options))
 }
 
 fn run(lab: &Lab, finding: &Finding, budget: Duration) -> Result<Option<(Bisected, crate::Attempt)>, Error> {

@@ -118,10 +118,12 @@ pub fn instructions(subject: &Subject) -> Vec<String> {
             shell(&program::commands(subject).join("\n"))
         ));
     } else {
+        let libraries = script.steps.iter().filter_map(|call| Some(call.library.as_ref()?.file));
+        let files = libraries.chain(script.driver.iter().map(|driver| driver.host));
         blocks.push(format!(
             "The attached script needs {} beside it, and exits 0 where the compiler is right. \
              `sh repro.sh PATH` tries another build of it. The steps are:\n\n{}",
-            script.driver.iter().map(|it| it.host).chain([script.source]).map(code_span).join(" and "),
+            files.chain([script.source]).map(code_span).join(" and "),
             shell(&script.steps.iter().map(|call| &call.shown).join("\n"))
         ));
     }

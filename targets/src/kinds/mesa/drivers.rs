@@ -43,7 +43,7 @@ pub static DRIVERS: [Driver; 5] = [
         chip_variable: Some("NOUVEAU_CHIPSET"),
         chips: &[("gm204", "124"), ("tu104", "164"), ("ga104", "174"), ("ad104", "194"), ("gb202", "1b2")],
         // Its assertions are always on. Without this it catches their panics, and returns an error.
-        settings: &[("NAK_DEBUG", "panic")],
+        settings: &[("NAK_DEBUG", "panic"), ("RUST_BACKTRACE", "0")],
         switches: &[&["NAK_DEBUG=panic,spill", "NAK_DEBUG=panic,nougpr"]],
         toggles: &["NAK_DEBUG=panic,serial"],
     },
