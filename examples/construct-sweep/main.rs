@@ -22,6 +22,13 @@ struct Args {
     count: u64,
     #[arg(long, value_delimiter = ',', default_value = "lavapipe-26,swiftshader,oclgrind,intel-cpu,pocl-7")]
     targets: Vec<String>,
+    /// The targets to load, which may bear out an alarm
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "shaderc,glslang,lavapipe,swiftshader,oclgrind,intel-cpu,pocl,rusticl"
+    )]
+    witnesses: Vec<String>,
     /// Only these, such as stmt:printf
     #[arg(long, value_delimiter = ',')]
     constructs: Vec<String>,
@@ -52,7 +59,8 @@ fn main() -> anyhow::Result<()> {
         Construct::from(name.as_str()).part().with_context(|| format!("{name} is no construct"))
     };
     let wanted = args.constructs.iter().map(part).collect::<Result<Vec<_>, _>>()?;
-    let (lab, mut doubtful) = (Lab::open(LabOptions::default())?, 0);
+    let targets = [&args.targets[..], &args.witnesses].concat();
+    let (lab, mut doubtful) = (Lab::open(LabOptions { targets, ..LabOptions::default() })?, 0);
     fs::create_dir_all(&args.out)?;
     for prefix in &args.targets {
         let (language, route) =
@@ -73,8 +81,8 @@ fn main() -> anyhow::Result<()> {
             .unsupported
             .iter()
             .for_each(|(reason, count)| println!("  unsupported {count} times: {reason}"));
-        tally.alarms.sort_by_key(|alarm| alarm.right_on.is_some());
-        doubtful += tally.alarms.iter().filter(|alarm| alarm.right_on.is_none()).count();
+        tally.alarms.sort_by_key(|alarm| !alarm.is_doubtful());
+        doubtful += tally.alarms.iter().filter(|alarm| alarm.is_doubtful()).count();
         let mut known = Vec::new();
         for (at, alarm) in tally.alarms.into_iter().enumerate() {
             let name = format!("{prefix}-{}", alarm.seed);
@@ -96,13 +104,19 @@ fn main() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The first of the most capable routes.
+/// The first of the most capable routes, by the linked front end if it is one of them.
 fn route_to(lab: &Lab, prefix: &str) -> Option<(Language, Route)> {
     let routes = Language::ALL
         .iter()
         .flat_map(|&language| lab.routes(language).into_iter().map(move |route| (language, route)));
-    let routes = routes.filter(|(_, route)| route.last().as_str().starts_with(prefix));
-    routes.min_by_key(|(_, route)| std::cmp::Reverse(lab.capabilities(route).features.len()))
+    let routes =
+        routes.filter(|(_, route)| route.last().as_str().starts_with(prefix) && route.steps().len() <= 2);
+    routes.min_by_key(|(_, route)| {
+        (
+            std::cmp::Reverse(lab.capabilities(route).features.len()),
+            route.steps()[0].target.family() != "shaderc",
+        )
+    })
 }
 
 /// A route to each driver that runs kernels on the CPU.
@@ -113,7 +127,8 @@ fn witnesses(lab: &Lab, language: Language) -> Vec<Route> {
     routes.into_values().filter(|(own, _)| *own == language).map(|(_, route)| route).collect()
 }
 
-fn describe(Alarm { failure, right_on, .. }: &Alarm) -> String {
+fn describe(alarm: &Alarm) -> String {
+    let Alarm { failure, right_on, .. } = alarm;
     let attempt = &failure.attempt;
     let detail = match &attempt.outcome {
         Outcome::Crashed { cause, .. } => cause,
@@ -122,6 +137,10 @@ fn describe(Alarm { failure, right_on, .. }: &Alarm) -> String {
     };
     let detail =
         detail.lines().find(|line| line.contains("error")).or(detail.lines().next()).unwrap_or_default();
-    let witness = right_on.as_ref().map_or("NO DRIVER IS RIGHT".into(), |route| format!("right on {route}"));
+    let witness = match right_on {
+        Some(route) => format!("right on {route}"),
+        None if alarm.is_doubtful() => "NO DRIVER IS RIGHT".into(),
+        None => "says the validator".into(),
+    };
     format!("{}; {witness}; {detail:.160}", failure.verdict)
 }

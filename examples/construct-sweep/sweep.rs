@@ -42,6 +42,13 @@ pub struct Alarm {
     pub right_on: Option<Route>,
 }
 
+impl Alarm {
+    /// Whether it may be the lab's own fault. An invalid module has the validator for a witness.
+    pub fn is_doubtful(&self) -> bool {
+        self.right_on.is_none() && self.failure.verdict != Verdict::InvalidSpirv
+    }
+}
+
 impl Sweep<'_> {
     /// `witnesses` are asked about each alarm.
     pub fn run(&self, wanted: &[Part], witnesses: &[Route]) -> Result<Tally, Error> {
@@ -117,7 +124,12 @@ impl Sweep<'_> {
         let verdict = judge_one(&case, &attempt);
         if verdict != Verdict::Agree {
             let failure = Failure { case, program: Some(program), attempt, verdict };
-            tally.alarms.push(Alarm { seed, right_on: self.right_on(&failure, witnesses)?, failure });
+            tally.alarms.push(Alarm {
+                seed,
+                right_on: self
+                    .right_on(&failure, if verdict == Verdict::InvalidSpirv { &[] } else { witnesses })?,
+                failure,
+            });
         }
         Ok(true)
     }

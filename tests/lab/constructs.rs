@@ -24,7 +24,7 @@ fn once_each(language: Language, route: Route) -> Sweep<'static> {
 
 #[track_caller]
 fn assert_borne_out(tally: &Tally) {
-    let doubtful = tally.alarms.iter().filter(|alarm| alarm.right_on.is_none());
+    let doubtful = tally.alarms.iter().filter(|alarm| alarm.is_doubtful());
     assert_eq!(doubtful.map(|alarm| alarm.seed).collect::<Vec<_>>(), [0; 0]);
     assert!(tally.programs > 0 && tally.judged.values().all(|&count| count > 0), "{:?}", tally.judged);
 }

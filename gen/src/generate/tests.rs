@@ -107,7 +107,11 @@ fn a_program_survives_json() {
 fn a_target_gets_nothing_beyond_its_capabilities() {
     for (language, seed) in itertools::iproduct!(LANGUAGES, 0..30) {
         let mut config = config(language, None);
-        config.capabilities.features.clear();
+        // Unions and casts use bytes, which every OpenCL device has.
+        config
+            .capabilities
+            .features
+            .retain(|&feature| feature == Feature::Int8 && language == Language::OpenCl);
         config.capabilities.max_group_size = 16;
         let program = generate(&bytes_of_seed(seed), &config);
         assert_eq!(
