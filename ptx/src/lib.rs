@@ -3,7 +3,7 @@
 //!
 //! It never guesses. A value that the ISA leaves open (`.approx`, division by zero, memory that was
 //! never written) is *unknown*, bit by bit, and so is what is computed from it. An instruction that
-//! it does not know, or a branch on an unknown value, ends the run as [`Error::Unsupported`].
+//! it does not know, or a store that hangs on an unknown value, ends the run as [`Error::Unsupported`].
 //!
 //! ```
 //! use warpsmith_ptx::{Argument, Launch, Module};

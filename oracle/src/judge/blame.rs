@@ -14,7 +14,7 @@ use warpsmith_targets::spirv;
 pub use super::exchange::fan_out;
 use super::exchange::has_run;
 use super::judge_one;
-use crate::{Attempt, Judgement, Outcome, Route, Step, TargetId, Verdict};
+use crate::{Attempt, Form, Judgement, Outcome, Route, Step, TargetId, Verdict};
 
 /// The run of some compilers' code on one driver.
 struct Run<'a> {
@@ -85,7 +85,9 @@ impl Evidence<'_> {
         if self.is_right_somewhere(run) {
             return driver;
         }
-        if self.module_shows_fault(run.attempt) || run.driver.api.takes().is_machine_code() {
+        // PTX holds its math library, and had it been good the interpreter or `ptxas -O0` would have shown so.
+        let is_ptx = run.driver.api.takes() == Form::Ptx && matches!(run.attempt.outcome, Outcome::Ran(_));
+        if self.module_shows_fault(run.attempt) || run.driver.api.takes().is_machine_code() || is_ptx {
             return compiler;
         }
         // A driver that fails good code says nothing about any other.
@@ -122,7 +124,10 @@ impl Evidence<'_> {
     }
 
     fn is_right_somewhere(&self, run: &Run) -> bool {
-        self.right.iter().any(|other| other.compilers == run.compilers)
+        let is_assembled = |rest: &[Step]| rest.iter().all(|step| step.api.gives() == Some(Form::Cubin));
+        self.right
+            .iter()
+            .any(|other| other.compilers.strip_prefix(&run.compilers[..]).is_some_and(is_assembled))
     }
 
     fn is_faulty(&self, driver: &Step) -> bool {
@@ -213,7 +218,7 @@ mod tests {
                 'l' => "opencl-to-opencl-spirv",
                 'p' | 'q' if names.len() == 1 => "opencl",
                 'p' | 'q' => "opencl-spirv",
-                's' => "ptx",
+                's' | 'j' => "ptx",
                 _ => "cubin",
             };
             Step::new(TargetId::new(name), Api::try_from(api.to_owned()).unwrap())
@@ -249,6 +254,8 @@ mod tests {
             ("lpW p.", ""),
             ("nacW nbc.", "a"),
             ("nacW ns.", "a"),
+            ("njW mjW", "m n"),
+            ("njW nac.", "j"),
             ("nacW nbcW nsW mac. ms.", "n"),
         ] {
             assert_eq!(blamed_among(routes), culprits, "{routes}");

@@ -42,6 +42,19 @@ pub fn fan_out(lab: &Lab, case: &Case, failed: &Attempt) -> Result<Vec<Attempt>,
             attempts.push(attempt(&[], Some(&alone))?);
         }
     }
+    // A driver that compiles PTX can also run what ptxas makes of it without optimising.
+    let mut own = lab.steps_of(&driver.target).into_iter();
+    if let Some(loader) = own.find(|step| step.api.takes() == Form::Cubin && step.api != driver.api)
+        && matches!(failed.outcome, Outcome::Ran(_))
+    {
+        let assemblers = lab.steps().into_iter().filter(|step| step.api.gives() == Some(Form::Cubin));
+        for assembler in assemblers.unique_by(|step| step.target.clone()) {
+            let assembled = [compilers.clone(), vec![assembler]].concat();
+            if lab.fits(&compilers, &assembled[compilers.len()]) && lab.fits(&assembled, &loader) {
+                attempts.push(attempt(&assembled, Some(&loader))?);
+            }
+        }
+    }
     for at in (0..compilers.len()).rev() {
         let before = attempts.len();
         for other in exchanges(lab, &compilers, at) {

@@ -21,7 +21,7 @@ impl Lab {
     }
 
     /// Whether a step that takes the right form can also take this route's architecture and version of it.
-    fn fits(&self, route: &[Step], next: &Step) -> bool {
+    pub(crate) fn fits(&self, route: &[Step], next: &Step) -> bool {
         let taker = self.description(&next.target).filter(|taker| taker.generation.is_some());
         let described =
             route.iter().filter_map(|step| Some((self.description(&step.target)?, &step.options[..])));

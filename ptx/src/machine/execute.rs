@@ -2,6 +2,7 @@
 
 use super::Machine;
 use super::memory::Place;
+use super::skip;
 use super::thread::{State, Thread};
 use super::trace::Observer;
 use crate::Error;
@@ -130,7 +131,13 @@ impl<'m, O: Observer> Machine<'m, O> {
                 {
                     Some(bits) if (bits != 0) == is => *next = target,
                     Some(_) => {}
-                    None => return Err(Stop::unknown("a branch")),
+                    None => {
+                        let skip = skip::over(code, at).ok_or_else(|| Stop::unknown("a branch"))?;
+                        for to in skip.written {
+                            set(registers, to, Value::UNKNOWN);
+                        }
+                        (*next, *steps) = (skip.join, *steps + skip.work as u64);
+                    }
                 },
                 Instruction::JumpIndexed { index, ref targets } if *steps < limit => {
                     let index = get(index).get().ok_or_else(|| Stop::unknown("a branch"))?;

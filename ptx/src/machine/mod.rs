@@ -5,6 +5,7 @@ mod collective;
 mod execute;
 mod matrix;
 mod memory;
+mod skip;
 mod thread;
 mod trace;
 

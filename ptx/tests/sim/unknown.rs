@@ -26,7 +26,10 @@ fn only_the_open_bits_are_unknown() {
 #[test]
 fn what_cannot_be_followed_is_unsupported() {
     for (code, reason) in [
-        ("setp.eq.u32 %p0, %r1, 0; @%p0 bra out; out: mov.u32 %r0, 0", "a branch depends on"),
+        (
+            "setp.eq.u32 %p0, %r1, 0; @%p0 bra out; st.u32 [%out], 1; out: mov.u32 %r0, 0",
+            "a branch depends on",
+        ),
         ("ld.u32 %r0, [%d1]", "an address depends on"),
         ("add.novel.s32 %r0, 1, 2", "`add.novel.s32`"),
         ("tex.1d.v4.s32.s32 %r0, [%d1]", "`tex.1d.v4.s32.s32`"),
@@ -38,6 +41,22 @@ fn what_cannot_be_followed_is_unsupported() {
         );
     }
     assert_eq!(evaluate("bra over; novel %r1; over: mov.u32 %r0, 1"), Ok((1, 0)));
+}
+
+#[test]
+fn after_an_unknown_branch_only_what_either_side_writes_is_unknown() {
+    let sides = [
+        "@%p0 mov.u32 %r2, 7;",
+        "@%p0 bra other; mov.u32 %r2, 7; bra join; other: mov.u32 %r4, 8; join:",
+        "@%p0 bra far; back: bra on; far: mov.u32 %r2, 7; bra back; on:",
+        "again: add.u32 %r2, %r2, 1; @%p0 bra again;",
+    ];
+    for sides in sides {
+        let code =
+            format!("mov.u32 %r2, 1; mov.u32 %r3, 2; setp.eq.u32 %p0, %r1, 0; {sides} add.u32 %r3, %r3, 1;");
+        assert_eq!(evaluate(&format!("{code} mov.u32 %r0, %r2")), Ok((0, 0xffff_ffff)), "{sides}");
+        assert_eq!(evaluate(&format!("{code} mov.u32 %r0, %r3")), Ok((3, 0)), "{sides}");
+    }
 }
 
 const SPREADING: [&str; 14] = [

@@ -45,6 +45,16 @@ fn chip(ptxas: &Step) -> &str {
     ptxas.target.as_str().split('/').nth(1).unwrap_or_default()
 }
 
+/// The architecture and the options for ptxas. The driver's own is run as it is, unless it never gets as
+/// far as a launch: then only a build that makes machine code shows the fault.
+fn assembling(subject: &Subject) -> Option<(String, Vec<String>)> {
+    if let Some(ptxas) = ptxas(subject) {
+        return Some((chip(&ptxas).into(), ptxas.options));
+    }
+    let gpu = subject.info(subject.culprit).filter(|info| info.hardware && subject.goal() != Goal::Run)?;
+    Some((gpu.version[gpu.version.rfind("sm_")?..].trim_end_matches(')').into(), Vec::new()))
+}
+
 fn command(words: impl IntoIterator<Item = String>) -> String {
     printable(words.into_iter().map(|word| shell_word(&word)).join(" ").as_bytes()).replace('\n', " ")
 }
@@ -52,14 +62,14 @@ fn command(words: impl IntoIterator<Item = String>) -> String {
 /// How to build `repro.cu`, and then how to run it if that is what shows the fault.
 fn commands(subject: &Subject) -> Vec<String> {
     let mut words = nvrtc_options(subject);
-    if let Some(ptxas) = ptxas(subject) {
+    if let Some((chip, options)) = assembling(subject) {
         // Beside `-code`, nvcc takes only a virtual architecture.
         words
             .iter_mut()
             .filter(|word| word.contains("arch"))
             .for_each(|word| *word = word.replace("=sm_", "=compute_"));
-        words.push(format!("-code={}", chip(&ptxas)));
-        words.extend(ptxas.options.iter().map(|option| format!("-Xptxas={option}")));
+        words.push(format!("-code={chip}"));
+        words.extend(options.iter().map(|option| format!("-Xptxas={option}")));
     }
     let runs = subject.goal() == Goal::Run;
     let build = format!("nvcc {} {NAME} {}", command(words), if runs { "-o repro" } else { "-c" });
@@ -153,8 +163,10 @@ pub fn reproducing(subject: &Subject) -> Vec<String> {
     };
     let mut blocks =
         vec![code_block("sh", &commands(subject).join("\n")), format!("The attached `{NAME}` {remark}.")];
-    if let Some(ptxas) = ptxas(subject).filter(|_| ptx(subject).is_some() && !is_nvvms(subject)) {
-        let words = [format!("-arch={}", chip(&ptxas))].into_iter().chain(ptxas.options.clone());
+    if let Some((chip, options)) =
+        assembling(subject).filter(|_| ptx(subject).is_some() && !is_nvvms(subject))
+    {
+        let words = [format!("-arch={chip}")].into_iter().chain(options);
         let run = if subject.goal() == Goal::Run { "\nREPRO_MODULE=kernel.cubin ./repro" } else { "" };
         blocks.push("Another nvcc may make other PTX. To give ptxas the very same:".into());
         blocks.push(code_block("sh", &format!("ptxas {} {PTX} -o kernel.cubin{run}", command(words))));
