@@ -9,7 +9,7 @@ use warpsmith_oracle::install::{Driver, Installed, Installer, Progress};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// pocl, intel-cpu, lavapipe, cuda, llvm, mesa, intel-gpu, translators, or all [default: the first three]
+    /// pocl, intel-cpu, lavapipe, cuda, llvm, mesa, intel-gpu, translators, or all [default: the first four]
     #[arg(value_name = "DRIVER[=VERSION]", value_parser = |text: &str| Driver::named(text).map(Named))]
     drivers: Vec<Named>,
 }

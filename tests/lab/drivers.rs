@@ -107,7 +107,10 @@ fn an_installation_that_cannot_be_done_says_why_and_leaves_nothing() {
 #[test]
 fn what_is_installed_is_not_fetched_again() {
     let said = warpsmith().env("PATH", "").args(["drivers", "install"]).assert().success();
-    assert_eq!(String::from_utf8_lossy(&said.get_output().stderr).matches("is already in").count(), 3);
+    assert_eq!(
+        String::from_utf8_lossy(&said.get_output().stderr).matches("is already in").count(),
+        warpsmith_oracle::install::Driver::pinned().len()
+    );
 }
 
 #[test]

@@ -42,7 +42,13 @@ fn a_log_that_cannot_be_read_is_refused() {
 fn recording_gives_the_log_that_is_kept() {
     let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), tempdir().unwrap());
     let mut record = Command::new(root.join("scripts/record-logs"));
-    record.env("WARPSMITH", BINARY).arg(folder.path()).arg("naga").assert().success();
+    record
+        .env("WARPSMITH", BINARY)
+        .env("WARPSMITH_TARGETS_FILE", crate::support::FEW_TARGETS)
+        .arg(folder.path())
+        .arg("naga")
+        .assert()
+        .success();
     let [now, kept] = [folder.path(), &root.join("corpora/logs")]
         .map(|it| fs::read_to_string(it.join("naga-31.0.log")).unwrap());
     assert_eq!(now, kept);
