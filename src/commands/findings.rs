@@ -11,6 +11,9 @@ use warpsmith_oracle::finding::Kind;
 use super::messages::printable;
 use crate::Status;
 
+/// Longer sentences on a finding's extent are left to its report.
+const SHORT: usize = 64;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The campaign's folder
@@ -61,6 +64,9 @@ pub fn print(dir: &Path, findings: &[Listed]) -> anyhow::Result<()> {
         let words =
             printable(format!("{title} [{culprits}] {}", note.as_deref().unwrap_or_default()).trim_end());
         writeln!(text, "{id:10}  {verdict:15} {hits:6}  {status:9}  {:10}  {words}", kind.to_string())?;
+        if !title.contains(finding.cause.trim_end_matches('.')) {
+            writeln!(text, "{:12}{}", "", printable(&finding.cause))?;
+        }
         writeln!(text, "{:12}{}", "", printable(&particulars(finding)))?;
     }
     let [repros, page] = ["findings", "report.html"].map(|name| dir.join(name));
@@ -68,11 +74,10 @@ pub fn print(dir: &Path, findings: &[Listed]) -> anyhow::Result<()> {
     Ok(show(&text)?)
 }
 
-fn particulars(Listed { title, cause, stage, extent, current, devices, tracker, .. }: &Listed) -> String {
+fn particulars(Listed { stage, extent, current, devices, tracker, .. }: &Listed) -> String {
     let facts = [
-        if title.contains(cause.trim_end_matches('.')) { String::new() } else { cause.clone() },
         stage.clone(),
-        extent.join(" "),
+        extent.iter().filter(|sentence| sentence.len() <= SHORT).join(" "),
         if *current { String::new() } else { "old versions only".into() },
         if devices.len() > 1 { format!("on {}", devices.iter().join(", ")) } else { String::new() },
         tracker.clone().unwrap_or_default(),

@@ -81,7 +81,7 @@ function brokenNumbers() {
   const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   for (let text; (text = texts.nextNode()); ) {
     if (text.parentElement?.closest("script, [hidden], details:not([open]) > :not(summary)")) continue;
-    for (const { index = 0, 0: number } of text.textContent?.matchAll(/-?\d[\w.]+/g) ?? []) {
+    for (const { index = 0, 0: number } of text.textContent?.matchAll(/(?:(?<!\w)-)?\d[\w.]+/g) ?? []) {
       const range = new Range();
       range.setStart(text, index);
       range.setEnd(text, index + number.length);

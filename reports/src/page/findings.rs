@@ -10,6 +10,7 @@ use super::{FindingRow, account, links};
 
 /// In the order of the filters.
 const FACETS: [&str; 8] = ["kind", "stage", "extent", "tracker", "target", "device", "verdict", "mark"];
+const MOST_EXTENTS: usize = 20;
 
 /// What is known of a finding besides its [`FindingRow`].
 #[derive(Clone, Debug, Default)]
@@ -80,6 +81,11 @@ impl Listed<'_> {
         FACETS.into_iter().zip(values).filter(|(_, values)| !values.is_empty())
     }
 
+    /// The shortest first, since a closed row has one line for them.
+    pub fn extent(&self) -> impl Iterator<Item = &String> {
+        self.cause.extent.iter().sorted_by_key(|sentence| sentence.len())
+    }
+
     pub fn tracker(&self) -> Option<&str> {
         self.cause.tracker.as_deref().filter(|url| links::is_web_address(url))
     }
@@ -95,6 +101,10 @@ pub fn filters(findings: &[Listed]) -> Vec<Filter> {
         for filter in filters.iter_mut().filter(|filter| filter.name == name) {
             values.iter().unique().for_each(|&value| *filter.counts.entry(value.into()).or_default() += 1);
         }
+    }
+    // Most sentences on extent are about one finding, and the search finds those.
+    for filter in filters.iter_mut().filter(|it| it.name == "extent" && it.counts.len() > MOST_EXTENTS) {
+        filter.counts.retain(|_, count| *count > 1);
     }
     filters.into()
 }
