@@ -6,7 +6,7 @@ use std::fs::{self, File};
 
 use warpsmith_oracle::finding::Symptom;
 use warpsmith_oracle::triage::{Failure, KnownFault, Triaged, triage};
-use warpsmith_oracle::{Finding, FindingId, Lab, Verdict};
+use warpsmith_oracle::{Finding, FindingId, Lab, Verdict, file};
 use warpsmith_reports::{known, repro};
 
 use crate::settings;
@@ -78,7 +78,7 @@ impl Ledger {
                 );
                 let folder = settings::findings().join(finding.id().as_str());
                 repro::write(finding, &folder)?;
-                fs::write(folder.join("fuzz-input"), input)?;
+                file::replace(&folder.join("fuzz-input"), input)?;
                 eprintln!("warpsmith: recorded {} ({verdict}) {title}", folder.display());
                 self.known.push(KnownFault::from(finding));
             }

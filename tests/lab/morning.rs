@@ -148,3 +148,20 @@ fn a_compiler_that_could_not_write_its_version_is_missing_and_is_not_remembered(
     assert!(drivers("").contains("it gives no version"));
     assert!(drivers("1.2.3").contains("ocloc-1.2"));
 }
+
+#[test]
+fn a_write_that_runs_out_of_room_leaves_the_baseline_as_it_was() {
+    let folder = tempdir().unwrap();
+    declare_only(folder.path(), "[[target]]\nname = 'strict'\ncommand = ['false', '{source}']\n");
+    let known = serde_json::Map::from_iter((0..5000).map(|number| (format!("{number}.cl"), json!([]))));
+    let before = json!({"version": 1, "known": known}).to_string();
+    fs::write(folder.path().join("known.json"), &before).unwrap();
+    fs::write(folder.path().join("k.cl"), "kernel void k() {}").unwrap();
+    // A limit on the size of files fails a write part of the way through, as a full disk does.
+    let script =
+        r#"trap "" XFSZ; ulimit -f 32; exec "$0" check k.cl --baseline known.json --update-baseline"#;
+    let output = Command::new("sh").args(["-c", script, BINARY]).current_dir(&folder).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write known.json"), "{output:?}");
+    assert_eq!(fs::read_to_string(folder.path().join("known.json")).unwrap(), before);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 3);
+}

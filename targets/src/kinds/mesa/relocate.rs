@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 use warpsmith_install::{DEBIAN, ROOT};
 
 use super::RUSTICL;
+use crate::file;
 use crate::places::entries;
 
 const LIBCLC: &str = "/usr/lib/clc/";
@@ -25,5 +26,5 @@ pub fn rusticl(prefix: &Path) -> io::Result<()> {
     debug_assert_eq!(here.len(), LIBCLC.len());
     symlink(LIBCLC.trim_matches('/'), root.join("cl"))?;
     let library = root.join(RUSTICL);
-    fs::write(&library, fs::read(&library)?.replace(LIBCLC, here))
+    file::replace(&library, fs::read(&library)?.replace(LIBCLC, here))
 }
