@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::Parser;
-use super::control::Labels;
 use super::declaration::Attributes;
+use super::labels::Labels;
 use super::scope::Symbol;
 use super::tokens::{Cursor, Parsed};
 use crate::address::{FUNCTIONS, Space};

@@ -1,27 +1,10 @@
 //! Labels, branches and calls (PTX ISA 9.7.12).
 
-use std::collections::HashMap;
-
 use super::body::Body;
+use super::labels::{Labels, Reference};
 use super::scope::Symbol;
 use super::tokens::{Cursor, Parsed};
 use crate::code::{Call, Instruction, Register, Slot};
-
-/// The labels of one block, and the branches that are still to be pointed at theirs.
-#[derive(Default)]
-pub(super) struct Labels<'a> {
-    positions: HashMap<&'a str, usize>,
-    /// From `.branchtargets`.
-    tables: HashMap<&'a str, Vec<&'a str>>,
-    pending: Vec<Reference<'a>>,
-}
-
-struct Reference<'a> {
-    label: &'a str,
-    instruction: usize,
-    /// Which of an indexed branch's targets it is.
-    entry: usize,
-}
 
 impl<'a> Body<'_, 'a> {
     fn innermost(&mut self) -> &mut Labels<'a> {

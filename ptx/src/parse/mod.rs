@@ -7,6 +7,7 @@ mod constant;
 mod control;
 mod declaration;
 mod instruction;
+mod labels;
 mod matrix;
 mod memory;
 mod operand;
