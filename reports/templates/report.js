@@ -5,6 +5,8 @@ const RELOAD_EVERY_MS = 30_000;
 /** A reload waits until the reader has done nothing for this long. */
 const QUIET_MS = 5_000;
 const COPIED_MS = 2_000;
+/** A row of which no more than this shows is not the one being read. */
+const SLIVER_PX = 8;
 
 const form = document.querySelector("form");
 /** @type {(HTMLInputElement | HTMLSelectElement)[]} */
@@ -108,7 +110,7 @@ function currentPlace() {
     lists: [...document.querySelectorAll("[data-scrolls]")].map((list) => {
       // New findings may come in above, so a list is held by a row where its rows have ids.
       const rows = list.scrollTop > 0 ? [...list.querySelectorAll(":scope > [id]:not([hidden])")] : [];
-      const row = rows.find((row) => depth(row, list) + row.clientHeight > 0);
+      const row = rows.find((row) => depth(row, list) + row.clientHeight > SLIVER_PX);
       return [list.id, row?.id ?? "", row ? depth(row, list) : -list.scrollTop];
     }),
     scroll: scrollY,

@@ -213,9 +213,9 @@ fn a_refresh_keeps_the_readers_place(browser: &mut Browser, path: &Path) {
     browser.eval("one('#words').setSelectionRange(2, 2); one('#suspects').open = one('#id31').open = true");
     browser.eval("one('#id31').scrollIntoView(); drawn().then(() => scrollTo(0, 300)).then(drawn)");
     let place = "[document.activeElement.id, one('#words').value, one('#words').selectionStart, all('[open]', 'id').sort(),
-                  scrollY, Math.round(one('#id31').getBoundingClientRect().top / 4), one('#findings').scrollTop > 0]";
+                  scrollY, Math.abs(one('#id31').getBoundingClientRect().top - one('#findings').getBoundingClientRect().top) < 3, one('#findings').scrollTop > 0]";
     let before = browser.eval(place);
-    assert_eq!((&before[1], &before[6]), (&json!("fault "), &json!(true)));
+    assert_eq!([&before[1], &before[5], &before[6]], [&json!("fault "), &json!(true), &json!(true)]);
 
     // Findings arrive above the reader's. The page waits for the typing to end.
     write(path, 130);
