@@ -41,6 +41,8 @@ pub struct Facts {
     pub audited: bool,
     /// The most work-items in a group that every compiler takes, whatever the device.
     pub max_group_size: u32,
+    /// The most items in a kernel of the sweep.
+    pub(crate) sweep_items: u64,
     /// What a partial front end lacks, where there are such.
     pub complete: Option<Feature>,
     pub(crate) typical: fn() -> Capabilities,

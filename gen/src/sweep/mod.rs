@@ -50,6 +50,8 @@ impl Sweep {
         let operations = operations::Operations::new(language, capabilities, frame.options.standard);
         let (mut stages, mut order, mut first_part) = (Vec::new(), Vec::new(), 0);
         for round in stages::rounds(&operations) {
+            let round: Vec<_> =
+                round.into_iter().map(|stage| stage.at_most(language.facts().sweep_items)).collect();
             first_part = order.len() as u64;
             // The stages of a round take turns, so that a small one is soon done.
             let turns = 0..round.iter().map(Stage::kernels).max().unwrap_or(0);
@@ -103,8 +105,11 @@ impl Sweep {
     /// Two sweeps with one digest have the same kernels, so progress in one counts for the other.
     pub fn digest(&self) -> u64 {
         let Capabilities { max_group_size, max_buffers, .. } = self.capabilities;
-        let stages: Vec<_> =
-            self.stages.iter().map(|stage| (stage.count(), stage.grid(max_group_size))).collect();
+        let stages: Vec<_> = self
+            .stages
+            .iter()
+            .map(|stage| (stage.count(), stage.kernels(), stage.grid(max_group_size)))
+            .collect();
         let scalars = crate::Scalar::ALL.map(|scalar| self.capabilities.has_scalar(scalar));
         let facts = serde_json::json!([GENERATOR_VERSION, self.frame, stages, scalars, max_buffers]);
         // FNV-1a, which unlike the standard library's hash is the same in every release.

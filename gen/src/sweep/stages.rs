@@ -127,6 +127,10 @@ impl Stage {
         Stage { name, width, count: items.count(), items, settings: &[Setting::Straight], per_kernel }
     }
 
+    pub fn at_most(self, items: u64) -> Stage {
+        Stage { per_kernel: self.per_kernel.min(items), ..self }
+    }
+
     fn costly(self) -> Stage {
         Stage { per_kernel: FUNCTIONS / u64::from(self.width), ..self }
     }

@@ -22,6 +22,7 @@ pub const FACTS: Facts = Facts {
     packing: Some(Packing::Cuda),
     audited: false,
     max_group_size: 1024,
+    sweep_items: 256,
     complete: None,
     typical,
     choose_options: options::choose,

@@ -24,6 +24,8 @@ pub const FACTS: Facts = Facts {
     audited: false,
     // A front end holds the size against its own `gl_MaxComputeWorkGroupSize`.
     max_group_size: 1024,
+    // A pipeline has little fixed cost, and lavapipe's cost for each item grows with their number.
+    sweep_items: 64,
     complete: Some(Feature::CompleteGlsl),
     typical,
     choose_options: options::choose,

@@ -22,6 +22,7 @@ pub const FACTS: Facts = Facts {
     packing: Some(Packing::OpenCl),
     audited: true,
     max_group_size: 8192,
+    sweep_items: 256,
     complete: None,
     typical,
     choose_options: options::choose,
