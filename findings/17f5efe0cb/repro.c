@@ -1,4 +1,4 @@
-/* swiftshader: atan.quadrant on float gives a wrong value
+/* swiftshader: atan(-0, 0.5) on float returns 3.1415927, not -5.74e-42 to 5.74e-42
 
        cc repro.c -lvulkan -o repro
        VK_DRIVER_FILES=/usr/lib/chromium/vk_swiftshader_icd.json ./repro
@@ -51,6 +51,7 @@ struct test {
     struct { const char *driver, *device, *version; } culprit;
     int may_refuse;  /* the kernel is not known to be valid: refusing it is right, dying is not */
     int safe_on_gpu; /* if not, a GPU runs the kernel only when it is asked for by name */
+    int may_stray;   /* the kernel is not known to stay within its buffers */
     int bundle;      /* print the outputs, and prefer a GPU */
     unsigned seconds;
 };
@@ -96,38 +97,54 @@ struct shader {
    #version 450
    layout(local_size_x = 1) in;
    layout(std430, binding = 0) readonly buffer B0 { float in0; };
-   layout(std430, binding = 1) buffer B1 { float out0; };
+   layout(std430, binding = 1) readonly buffer B1 { float in1; };
+   layout(std430, binding = 2) buffer B2 { float out0; };
    void main() {
-     precise float v0 = atan(-1.1754942106924411e-38, in0);
+     precise float v0 = atan(in0, in1);
      out0 = v0;
    }
  */
 static const uint32_t spirv[] = {
-    0x07230203, 0x00010300, 0x000d000b, 0x0000001c, 0x00000000, 0x00020011, 0x00000001, 0x0006000b,
+    0x07230203, 0x00010300, 0x000d000b, 0x00000020, 0x00000000, 0x00020011, 0x00000001, 0x0006000b,
     0x00000001, 0x4c534c47, 0x6474732e, 0x3035342e, 0x00000000, 0x0003000e, 0x00000000, 0x00000001,
     0x0005000f, 0x00000005, 0x00000004, 0x6e69616d, 0x00000000, 0x00060010, 0x00000004, 0x00000011,
-    0x00000001, 0x00000001, 0x00000001, 0x00030047, 0x0000000a, 0x00000002, 0x00040048, 0x0000000a,
-    0x00000000, 0x00000018, 0x00050048, 0x0000000a, 0x00000000, 0x00000023, 0x00000000, 0x00030047,
-    0x0000000c, 0x00000018, 0x00040047, 0x0000000c, 0x00000021, 0x00000000, 0x00040047, 0x0000000c,
-    0x00000022, 0x00000000, 0x00030047, 0x00000013, 0x00000002, 0x00050048, 0x00000013, 0x00000000,
-    0x00000023, 0x00000000, 0x00040047, 0x00000015, 0x00000021, 0x00000001, 0x00040047, 0x00000015,
-    0x00000022, 0x00000000, 0x00040047, 0x0000001b, 0x0000000b, 0x00000019, 0x00020013, 0x00000002,
-    0x00030021, 0x00000003, 0x00000002, 0x00030016, 0x00000006, 0x00000020, 0x0004002b, 0x00000006,
-    0x00000009, 0x807fffff, 0x0003001e, 0x0000000a, 0x00000006, 0x00040020, 0x0000000b, 0x0000000c,
-    0x0000000a, 0x0004003b, 0x0000000b, 0x0000000c, 0x0000000c, 0x00040015, 0x0000000d, 0x00000020,
-    0x00000001, 0x0004002b, 0x0000000d, 0x0000000e, 0x00000000, 0x00040020, 0x0000000f, 0x0000000c,
-    0x00000006, 0x0003001e, 0x00000013, 0x00000006, 0x00040020, 0x00000014, 0x0000000c, 0x00000013,
-    0x0004003b, 0x00000014, 0x00000015, 0x0000000c, 0x00040015, 0x00000018, 0x00000020, 0x00000000,
-    0x00040017, 0x00000019, 0x00000018, 0x00000003, 0x0004002b, 0x00000018, 0x0000001a, 0x00000001,
-    0x0006002c, 0x00000019, 0x0000001b, 0x0000001a, 0x0000001a, 0x0000001a, 0x00050036, 0x00000002,
-    0x00000004, 0x00000000, 0x00000003, 0x000200f8, 0x00000005, 0x00050041, 0x0000000f, 0x00000010,
-    0x0000000c, 0x0000000e, 0x0004003d, 0x00000006, 0x00000011, 0x00000010, 0x0007000c, 0x00000006,
-    0x00000012, 0x00000001, 0x00000019, 0x00000009, 0x00000011, 0x00050041, 0x0000000f, 0x00000017,
-    0x00000015, 0x0000000e, 0x0003003e, 0x00000017, 0x00000012, 0x000100fd, 0x00010038,
+    0x00000001, 0x00000001, 0x00000001, 0x00030003, 0x00000002, 0x000001c2, 0x000a0004, 0x475f4c47,
+    0x4c474f4f, 0x70635f45, 0x74735f70, 0x5f656c79, 0x656e696c, 0x7269645f, 0x69746365, 0x00006576,
+    0x00080004, 0x475f4c47, 0x4c474f4f, 0x6e695f45, 0x64756c63, 0x69645f65, 0x74636572, 0x00657669,
+    0x00040005, 0x00000004, 0x6e69616d, 0x00000000, 0x00030005, 0x00000008, 0x00003076, 0x00030005,
+    0x00000009, 0x00003042, 0x00040006, 0x00000009, 0x00000000, 0x00306e69, 0x00030005, 0x0000000b,
+    0x00000000, 0x00030005, 0x00000011, 0x00003142, 0x00040006, 0x00000011, 0x00000000, 0x00316e69,
+    0x00030005, 0x00000013, 0x00000000, 0x00030005, 0x00000017, 0x00003242, 0x00050006, 0x00000017,
+    0x00000000, 0x3074756f, 0x00000000, 0x00030005, 0x00000019, 0x00000000, 0x00030047, 0x00000009,
+    0x00000002, 0x00040048, 0x00000009, 0x00000000, 0x00000018, 0x00050048, 0x00000009, 0x00000000,
+    0x00000023, 0x00000000, 0x00030047, 0x0000000b, 0x00000018, 0x00040047, 0x0000000b, 0x00000021,
+    0x00000000, 0x00040047, 0x0000000b, 0x00000022, 0x00000000, 0x00030047, 0x00000011, 0x00000002,
+    0x00040048, 0x00000011, 0x00000000, 0x00000018, 0x00050048, 0x00000011, 0x00000000, 0x00000023,
+    0x00000000, 0x00030047, 0x00000013, 0x00000018, 0x00040047, 0x00000013, 0x00000021, 0x00000001,
+    0x00040047, 0x00000013, 0x00000022, 0x00000000, 0x00030047, 0x00000017, 0x00000002, 0x00050048,
+    0x00000017, 0x00000000, 0x00000023, 0x00000000, 0x00040047, 0x00000019, 0x00000021, 0x00000002,
+    0x00040047, 0x00000019, 0x00000022, 0x00000000, 0x00040047, 0x0000001f, 0x0000000b, 0x00000019,
+    0x00020013, 0x00000002, 0x00030021, 0x00000003, 0x00000002, 0x00030016, 0x00000006, 0x00000020,
+    0x00040020, 0x00000007, 0x00000007, 0x00000006, 0x0003001e, 0x00000009, 0x00000006, 0x00040020,
+    0x0000000a, 0x0000000c, 0x00000009, 0x0004003b, 0x0000000a, 0x0000000b, 0x0000000c, 0x00040015,
+    0x0000000c, 0x00000020, 0x00000001, 0x0004002b, 0x0000000c, 0x0000000d, 0x00000000, 0x00040020,
+    0x0000000e, 0x0000000c, 0x00000006, 0x0003001e, 0x00000011, 0x00000006, 0x00040020, 0x00000012,
+    0x0000000c, 0x00000011, 0x0004003b, 0x00000012, 0x00000013, 0x0000000c, 0x0003001e, 0x00000017,
+    0x00000006, 0x00040020, 0x00000018, 0x0000000c, 0x00000017, 0x0004003b, 0x00000018, 0x00000019,
+    0x0000000c, 0x00040015, 0x0000001c, 0x00000020, 0x00000000, 0x00040017, 0x0000001d, 0x0000001c,
+    0x00000003, 0x0004002b, 0x0000001c, 0x0000001e, 0x00000001, 0x0006002c, 0x0000001d, 0x0000001f,
+    0x0000001e, 0x0000001e, 0x0000001e, 0x00050036, 0x00000002, 0x00000004, 0x00000000, 0x00000003,
+    0x000200f8, 0x00000005, 0x0004003b, 0x00000007, 0x00000008, 0x00000007, 0x00050041, 0x0000000e,
+    0x0000000f, 0x0000000b, 0x0000000d, 0x0004003d, 0x00000006, 0x00000010, 0x0000000f, 0x00050041,
+    0x0000000e, 0x00000014, 0x00000013, 0x0000000d, 0x0004003d, 0x00000006, 0x00000015, 0x00000014,
+    0x0007000c, 0x00000006, 0x00000016, 0x00000001, 0x00000019, 0x00000010, 0x00000015, 0x0003003e,
+    0x00000008, 0x00000016, 0x0004003d, 0x00000006, 0x0000001a, 0x00000008, 0x00050041, 0x0000000e,
+    0x0000001b, 0x00000019, 0x0000000d, 0x0003003e, 0x0000001b, 0x0000001a, 0x000100fd, 0x00010038,
 };
 
-static uint32_t arg0[1] = {0x46265500};
-static uint32_t arg1[1];
+static uint32_t arg0[1] = {0x80000000};
+static uint32_t arg1[1] = {0x3f000000};
+static uint32_t arg2[1];
 
 static void fill_inputs(void) {
 }
@@ -135,13 +152,15 @@ static void fill_inputs(void) {
 static const struct arg args[] = {
     {.name = "in0", .type = F32, .data = arg0, .size = 4, .scalars = 1, .binding = 0,
      .descriptor = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER},
-    {.name = "out0", .type = F32, .data = arg1, .size = 4, .scalars = 1, .binding = 1,
+    {.name = "in1", .type = F32, .data = arg1, .size = 4, .scalars = 1, .binding = 1,
+     .descriptor = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER},
+    {.name = "out0", .type = F32, .data = arg2, .size = 4, .scalars = 1, .binding = 2,
      .descriptor = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER},
     {0}};
 
 static const struct check checks[] = {
-    {.arg = 1, .index = 0, .offset = 0, .count = 1, .type = F32,
-     .low = (const uint32_t[]){0x80001314},
+    {.arg = 2, .index = 0, .offset = 0, .count = 1, .type = F32,
+     .low = (const uint32_t[]){0x80001000},
      .high = (const uint32_t[]){0x00001000}},
     {0}};
 
@@ -487,8 +506,10 @@ static void find_queue_family(void) {
     need(queue_family < count, "the device has no compute queue");
 }
 
-/* Whatever a compute shader can use, and nothing that changes its code, as robust access would. */
+/* Whatever a compute shader can use. Robust access changes its code, so it is on just where it was in the lab. */
 static void choose_features(void) {
+    struct candidate chosen;
+    describe(physical, &chosen);
     vkGetPhysicalDeviceFeatures2(physical, chain(&offered));
 #define ON(feature) enabled.feature = offered.feature
     ON(core.features.shaderInt16), ON(core.features.shaderInt64), ON(core.features.shaderFloat64);
@@ -507,6 +528,7 @@ static void choose_features(void) {
     ON(v13.shaderZeroInitializeWorkgroupMemory), ON(v13.shaderIntegerDotProduct), ON(matrix.cooperativeMatrix);
     ON(atomic.shaderBufferFloat32Atomics), ON(atomic.shaderBufferFloat32AtomicAdd);
     ON(atomic.shaderSharedFloat32Atomics), ON(atomic.shaderSharedFloat32AtomicAdd);
+    if (chosen.gpu || test.may_stray) ON(core.features.robustBufferAccess), ON(matrix.cooperativeMatrixRobustBufferAccess);
 #define NEED(feature) need(enabled.feature, "the device lacks " #feature);
     NEEDED_FEATURES
     if (shader.full_subgroups) NEED(v13.computeFullSubgroups)

@@ -1,5 +1,5 @@
 /*!
-# pocl: fract on double gives a wrong value
+# pocl: fract(-inf) on double returns 0, not -0
 [config]
 name: warpsmith-1c596cb3a2
 # The tester adds a -cl-std of its own unless it sees those letters.
@@ -11,12 +11,13 @@ kernel_name: k
 dimensions: 1
 global_size: 1 0 0
 local_size: 1 0 0
-arg_in: 0 buffer ulong[1] 0
-arg_out: 0 buffer ulong[1] 9223372036854775808
+arg_in: 0 buffer ulong[1] 18442240474082181120
+arg_in: 1 buffer ulong[1] 0
+arg_out: 1 buffer ulong[1] 9223372036854775808
 !*/
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-kernel void k(global double *out0) {
+kernel void k(global const double *in0, global double *out0) {
   double t0;
-  out0[0] = fract((double)-0.0f, &t0);
+  out0[0] = fract(in0[0], &t0);
 }

@@ -1,4 +1,4 @@
-/* pocl: fract on double gives a wrong value
+/* pocl: fract(-inf) on double returns 0, not -0
 
        cc repro.c -lOpenCL -o repro
        ./repro
@@ -51,6 +51,7 @@ struct test {
     struct { const char *driver, *device, *version; } culprit;
     int may_refuse;  /* the kernel is not known to be valid: refusing it is right, dying is not */
     int safe_on_gpu; /* if not, a GPU runs the kernel only when it is asked for by name */
+    int may_stray;   /* the kernel is not known to stay within its buffers */
     int bundle;      /* print the outputs, and prefer a GPU */
     unsigned seconds;
 };
@@ -64,24 +65,27 @@ struct test {
 
 /* ---- The case ---- */
 
+#define EXTENSIONS "cl_khr_fp64"
 static const unsigned char source[] =
     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
-    "kernel void k(global double *out0) {\n"
+    "kernel void k(global const double *in0, global double *out0) {\n"
     "  double t0;\n"
-    "  out0[0] = fract((double)-0.0f, &t0);\n"
+    "  out0[0] = fract(in0[0], &t0);\n"
     "}\n";
 
-static uint64_t arg0[1];
+static uint64_t arg0[1] = {0xfff0000000000000};
+static uint64_t arg1[1];
 
 static void fill_inputs(void) {
 }
 
 static const struct arg args[] = {
-    {.name = "out0", .type = F64, .data = arg0, .size = 8, .scalars = 1},
+    {.name = "in0", .type = F64, .data = arg0, .size = 8, .scalars = 1},
+    {.name = "out0", .type = F64, .data = arg1, .size = 8, .scalars = 1},
     {0}};
 
 static const struct check checks[] = {
-    {.arg = 0, .index = 0, .offset = 0, .count = 1, .type = F64,
+    {.arg = 1, .index = 0, .offset = 0, .count = 1, .type = F64,
      .low = (const uint64_t[]){0x8000000000000000}},
     {0}};
 
@@ -91,7 +95,7 @@ static const struct test test = {
     .entry = "k",
     .dimensions = 1, .global = {1, 1, 1},
     .local = {1},
-    .culprit = {"pocl", "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.00GHz", "3.1+debian"},
+    .culprit = {"pocl", "pthread-haswell-AMD EPYC", "3.1+debian"},
     .safe_on_gpu = 1,
     .seconds = 62};
 
@@ -404,6 +408,20 @@ static void run(cl_context context, cl_device_id device, cl_kernel kernel) {
             REQUIRE(clEnqueueReadBuffer(queue, buffers[i], CL_TRUE, 0, args[i].size, args[i].data, 0, NULL, NULL));
 }
 
+#ifdef EXTENSIONS
+static void require_extensions(cl_device_id device) {
+    static const char *const needed[] = {EXTENSIONS};
+    size_t size = 0;
+    char *offered;
+    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, 0, NULL, &size);
+    offered = allocate(size);
+    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, size, offered, NULL);
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
+        if (!strstr(offered, needed[i])) finish(CANNOT_TRY, "unsupported", needed[i]);
+    free(offered);
+}
+#endif
+
 int main(int argc, char **argv) {
     cl_device_id device;
     cl_context context;
@@ -415,6 +433,9 @@ int main(int argc, char **argv) {
     if (!load_opencl()) finish(CANNOT_TRY, "unsupported", "no OpenCL library is installed");
 #endif
     device = find_device(argc > 1 ? argv[1] : NULL);
+#ifdef EXTENSIONS
+    require_extensions(device);
+#endif
     context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
     require(error, "clCreateContext", CANNOT_TRY);
     program = build(context, device);

@@ -1,4 +1,4 @@
-kernel void k(global float *out0) {
+kernel void k(global const float *in0, global float *out0) {
   int t0;
-  out0[0] = lgamma_r(as_float(0xff800000u), &t0);
+  out0[0] = lgamma_r(in0[0], &t0);
 }

@@ -1,5 +1,5 @@
 /*!
-# rusticl: lgamma_r on float gives a wrong value
+# rusticl: lgamma_r(-inf) on float returns -inf, not +inf
 [config]
 name: warpsmith-1c738b459a
 # The tester adds a -cl-std of its own unless it sees those letters.
@@ -11,11 +11,12 @@ kernel_name: k
 dimensions: 1
 global_size: 1 0 0
 local_size: 1 0 0
-arg_in: 0 buffer uint[1] 0
-arg_out: 0 buffer uint[1] 2139095040
+arg_in: 0 buffer uint[1] 4286578688
+arg_in: 1 buffer uint[1] 0
+arg_out: 1 buffer uint[1] 2139095040
 !*/
 
-kernel void k(global float *out0) {
+kernel void k(global const float *in0, global float *out0) {
   int t0;
-  out0[0] = lgamma_r(as_float(0xff800000u), &t0);
+  out0[0] = lgamma_r(in0[0], &t0);
 }

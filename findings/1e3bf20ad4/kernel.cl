@@ -1,3 +1,3 @@
-kernel void k(global float *out0) {
-  out0[0] = tanh(as_float(0x7f800000u));
+kernel void k(global const float *in0, global float *out0) {
+  out0[0] = tanh(in0[0]);
 }

@@ -1,4 +1,4 @@
-/* pocl: tanh on float gives a wrong value
+/* pocl: tanh(-inf) on float returns -0.99999994, not -1
 
        cc repro.c -lOpenCL -o repro
        ./repro
@@ -51,6 +51,7 @@ struct test {
     struct { const char *driver, *device, *version; } culprit;
     int may_refuse;  /* the kernel is not known to be valid: refusing it is right, dying is not */
     int safe_on_gpu; /* if not, a GPU runs the kernel only when it is asked for by name */
+    int may_stray;   /* the kernel is not known to stay within its buffers */
     int bundle;      /* print the outputs, and prefer a GPU */
     unsigned seconds;
 };
@@ -65,22 +66,24 @@ struct test {
 /* ---- The case ---- */
 
 static const unsigned char source[] =
-    "kernel void k(global float *out0) {\n"
-    "  out0[0] = tanh(as_float(0x7f800000u));\n"
+    "kernel void k(global const float *in0, global float *out0) {\n"
+    "  out0[0] = tanh(in0[0]);\n"
     "}\n";
 
-static uint32_t arg0[1];
+static uint32_t arg0[1] = {0xff800000};
+static uint32_t arg1[1];
 
 static void fill_inputs(void) {
 }
 
 static const struct arg args[] = {
-    {.name = "out0", .type = F32, .data = arg0, .size = 4, .scalars = 1},
+    {.name = "in0", .type = F32, .data = arg0, .size = 4, .scalars = 1},
+    {.name = "out0", .type = F32, .data = arg1, .size = 4, .scalars = 1},
     {0}};
 
 static const struct check checks[] = {
-    {.arg = 0, .index = 0, .offset = 0, .count = 1, .type = F32,
-     .low = (const uint32_t[]){0x3f800000}},
+    {.arg = 1, .index = 0, .offset = 0, .count = 1, .type = F32,
+     .low = (const uint32_t[]){0xbf800000}},
     {0}};
 
 static const struct test test = {
@@ -89,7 +92,7 @@ static const struct test test = {
     .entry = "k",
     .dimensions = 1, .global = {1, 1, 1},
     .local = {1},
-    .culprit = {"pocl", "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.00GHz", "3.1+debian"},
+    .culprit = {"pocl", "pthread-haswell-AMD EPYC", "3.1+debian"},
     .safe_on_gpu = 1,
     .seconds = 62};
 
@@ -402,6 +405,20 @@ static void run(cl_context context, cl_device_id device, cl_kernel kernel) {
             REQUIRE(clEnqueueReadBuffer(queue, buffers[i], CL_TRUE, 0, args[i].size, args[i].data, 0, NULL, NULL));
 }
 
+#ifdef EXTENSIONS
+static void require_extensions(cl_device_id device) {
+    static const char *const needed[] = {EXTENSIONS};
+    size_t size = 0;
+    char *offered;
+    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, 0, NULL, &size);
+    offered = allocate(size);
+    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, size, offered, NULL);
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
+        if (!strstr(offered, needed[i])) finish(CANNOT_TRY, "unsupported", needed[i]);
+    free(offered);
+}
+#endif
+
 int main(int argc, char **argv) {
     cl_device_id device;
     cl_context context;
@@ -413,6 +430,9 @@ int main(int argc, char **argv) {
     if (!load_opencl()) finish(CANNOT_TRY, "unsupported", "no OpenCL library is installed");
 #endif
     device = find_device(argc > 1 ? argv[1] : NULL);
+#ifdef EXTENSIONS
+    require_extensions(device);
+#endif
     context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
     require(error, "clCreateContext", CANNOT_TRY);
     program = build(context, device);

@@ -1,3 +1,4 @@
-kernel void k(global float2 *out0) {
-  out0[0] = step((float2)(0.0f), (float2)(as_float(0x7fc00000u), -0x1.b5c10cp40f));
+kernel void k(global const float *in0, global const float *in1, global float *out0) {
+  uint item = get_global_id(0);
+  out0[item] = step(in0[item], in1[item]);
 }

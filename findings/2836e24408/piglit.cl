@@ -1,5 +1,5 @@
 /*!
-# intel-cpu: step on float2 gives a wrong value
+# intel-cpu: step(0, NaN) on float returns 0, not 1
 [config]
 name: warpsmith-2836e24408
 # The tester adds a -cl-std of its own unless it sees those letters.
@@ -9,12 +9,15 @@ build_options: -DNO_ADDED=-cl-std
 name: run
 kernel_name: k
 dimensions: 1
-global_size: 1 0 0
-local_size: 1 0 0
-arg_in: 0 buffer uint[2] 0 0
-arg_out: 0 buffer uint[2] 1065353216 0
+global_size: 8 0 0
+local_size: 8 0 0
+arg_in: 0 buffer uint[8] repeat 0
+arg_in: 1 buffer uint[8] repeat 2143289344
+arg_in: 2 buffer uint[8] repeat 0
+arg_out: 2 buffer uint[8] repeat 1065353216
 !*/
 
-kernel void k(global float2 *out0) {
-  out0[0] = step((float2)(0.0f), (float2)(as_float(0x7fc00000u), -0x1.b5c10cp40f));
+kernel void k(global const float *in0, global const float *in1, global float *out0) {
+  uint item = get_global_id(0);
+  out0[item] = step(in0[item], in1[item]);
 }

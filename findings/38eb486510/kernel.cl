@@ -1,3 +1,4 @@
-kernel void k(global uint2 *out0) {
-  out0[0] = mad_sat((uint2)(1u), (uint2)(1u), (uint2)(0xab6a9c6au, 0xffffffffu));
+kernel void k(global const uint *in0, global const uint *in1, global const uint *in2, global uint *out0) {
+  uint item = get_global_id(0);
+  out0[item] = mad_sat(in0[item], in1[item], in2[item]);
 }

@@ -1,4 +1,4 @@
-/* intel-cpu: mad_sat on uint2 gives a wrong value
+/* intel-cpu: mad_sat(1, 1, 4294967295) on uint returns 0, not 4294967295
 
        cc repro.c -lOpenCL -o repro
        OCL_ICD_VENDORS=/path/to/libintelocl.so ./repro
@@ -51,6 +51,7 @@ struct test {
     struct { const char *driver, *device, *version; } culprit;
     int may_refuse;  /* the kernel is not known to be valid: refusing it is right, dying is not */
     int safe_on_gpu; /* if not, a GPU runs the kernel only when it is asked for by name */
+    int may_stray;   /* the kernel is not known to stay within its buffers */
     int bundle;      /* print the outputs, and prefer a GPU */
     unsigned seconds;
 };
@@ -65,31 +66,38 @@ struct test {
 /* ---- The case ---- */
 
 static const unsigned char source[] =
-    "kernel void k(global uint2 *out0) {\n"
-    "  out0[0] = mad_sat((uint2)(1u), (uint2)(1u), (uint2)(0xab6a9c6au, 0xffffffffu));\n"
+    "kernel void k(global const uint *in0, global const uint *in1, global const uint *in2, global uint *out0) {\n"
+    "  uint item = get_global_id(0);\n"
+    "  out0[item] = mad_sat(in0[item], in1[item], in2[item]);\n"
     "}\n";
 
-static uint32_t arg0[2];
+static uint32_t arg0[8] = {1, 1, 1, 1, 1, 1, 1, 1};
+static uint32_t arg1[8] = {1, 1, 1, 1, 1, 1, 1, 1};
+static uint32_t arg2[8] = {4294967295, 4294967295, 4294967295, 4294967295, 4294967295, 4294967295, 4294967295, 4294967295};
+static uint32_t arg3[8];
 
 static void fill_inputs(void) {
 }
 
 static const struct arg args[] = {
-    {.name = "out0", .type = U32, .data = arg0, .size = 8, .scalars = 2},
+    {.name = "in0", .type = U32, .data = arg0, .size = 32, .scalars = 1},
+    {.name = "in1", .type = U32, .data = arg1, .size = 32, .scalars = 1},
+    {.name = "in2", .type = U32, .data = arg2, .size = 32, .scalars = 1},
+    {.name = "out0", .type = U32, .data = arg3, .size = 32, .scalars = 1},
     {0}};
 
 static const struct check checks[] = {
-    {.arg = 0, .index = 0, .offset = 0, .count = 2, .type = U32,
-     .low = (const uint32_t[]){2875890795, 4294967295}},
+    {.arg = 3, .index = 0, .offset = 0, .count = 8, .type = U32,
+     .low = (const uint32_t[]){4294967295, 4294967295, 4294967295, 4294967295, 4294967295, 4294967295, 4294967295, 4294967295}},
     {0}};
 
 static const struct test test = {
     .goal = MUST_RUN,
     .options = "",
     .entry = "k",
-    .dimensions = 1, .global = {1, 1, 1},
-    .local = {1},
-    .culprit = {"intel", "Intel(R) Xeon(R) Processor @ 2.00GHz", "2026.22.10.0.01_160000"},
+    .dimensions = 1, .global = {8, 1, 1},
+    .local = {8},
+    .culprit = {"intel", "AMD EPYC", "2026.22.10.0.01_160000"},
     .safe_on_gpu = 1,
     .seconds = 60};
 
@@ -402,6 +410,20 @@ static void run(cl_context context, cl_device_id device, cl_kernel kernel) {
             REQUIRE(clEnqueueReadBuffer(queue, buffers[i], CL_TRUE, 0, args[i].size, args[i].data, 0, NULL, NULL));
 }
 
+#ifdef EXTENSIONS
+static void require_extensions(cl_device_id device) {
+    static const char *const needed[] = {EXTENSIONS};
+    size_t size = 0;
+    char *offered;
+    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, 0, NULL, &size);
+    offered = allocate(size);
+    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, size, offered, NULL);
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
+        if (!strstr(offered, needed[i])) finish(CANNOT_TRY, "unsupported", needed[i]);
+    free(offered);
+}
+#endif
+
 int main(int argc, char **argv) {
     cl_device_id device;
     cl_context context;
@@ -413,6 +435,9 @@ int main(int argc, char **argv) {
     if (!load_opencl()) finish(CANNOT_TRY, "unsupported", "no OpenCL library is installed");
 #endif
     device = find_device(argc > 1 ? argv[1] : NULL);
+#ifdef EXTENSIONS
+    require_extensions(device);
+#endif
     context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
     require(error, "clCreateContext", CANNOT_TRY);
     program = build(context, device);

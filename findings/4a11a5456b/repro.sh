@@ -1,5 +1,5 @@
 #!/bin/sh
-# spirv-opt: divide, negate on uint gives a wrong value
+# spirv-opt: -(4294934529 / 1) on uint returns 0, not 32767
 #
 # Seen with glslc 2023.2-1.
 #

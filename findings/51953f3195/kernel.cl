@@ -1,4 +1,4 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-kernel void k(global double *out0) {
-  out0[0] = clamp((double)0.0f, (double)0.0f, as_double(0x7ff8000000000000ul));
+kernel void k(global const double *in0, global const double *in1, global const double *in2, global double *out0) {
+  out0[0] = clamp(in0[0], in1[0], in2[0]);
 }

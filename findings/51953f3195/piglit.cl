@@ -1,5 +1,5 @@
 /*!
-# intel-cpu: clamp on double gives a wrong value
+# intel-cpu: clamp(NaN, 2.2250738585072014e-308, NaN) on double returns NaN, not 2.2250738585072014e-308
 [config]
 name: warpsmith-51953f3195
 # The tester adds a -cl-std of its own unless it sees those letters.
@@ -11,12 +11,14 @@ kernel_name: k
 dimensions: 1
 global_size: 1 0 0
 local_size: 1 0 0
-arg_in: 0 buffer ulong[1] 0
-# The specification allows more than one result for 1 of these values.
-arg_out: 0 buffer ulong[1] 0
+arg_in: 0 buffer ulong[1] 9221120237041090560
+arg_in: 1 buffer ulong[1] 4503599627370496
+arg_in: 2 buffer ulong[1] 9221120237041090560
+arg_in: 3 buffer ulong[1] 0
+arg_out: 3 buffer ulong[1] 4503599627370496
 !*/
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-kernel void k(global double *out0) {
-  out0[0] = clamp((double)0.0f, (double)0.0f, as_double(0x7ff8000000000000ul));
+kernel void k(global const double *in0, global const double *in1, global const double *in2, global double *out0) {
+  out0[0] = clamp(in0[0], in1[0], in2[0]);
 }

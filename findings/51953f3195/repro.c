@@ -1,4 +1,4 @@
-/* intel-cpu: clamp on double gives a wrong value
+/* intel-cpu: clamp(NaN, 2.2250738585072014e-308, NaN) on double returns NaN, not 2.2250738585072014e-308
 
        cc repro.c -lOpenCL -o repro
        OCL_ICD_VENDORS=/path/to/libintelocl.so ./repro
@@ -51,6 +51,7 @@ struct test {
     struct { const char *driver, *device, *version; } culprit;
     int may_refuse;  /* the kernel is not known to be valid: refusing it is right, dying is not */
     int safe_on_gpu; /* if not, a GPU runs the kernel only when it is asked for by name */
+    int may_stray;   /* the kernel is not known to stay within its buffers */
     int bundle;      /* print the outputs, and prefer a GPU */
     unsigned seconds;
 };
@@ -64,25 +65,31 @@ struct test {
 
 /* ---- The case ---- */
 
+#define EXTENSIONS "cl_khr_fp64"
 static const unsigned char source[] =
     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
-    "kernel void k(global double *out0) {\n"
-    "  out0[0] = clamp((double)0.0f, (double)0.0f, as_double(0x7ff8000000000000ul));\n"
+    "kernel void k(global const double *in0, global const double *in1, global const double *in2, global double *out0) {\n"
+    "  out0[0] = clamp(in0[0], in1[0], in2[0]);\n"
     "}\n";
 
-static uint64_t arg0[1];
+static uint64_t arg0[1] = {0x7ff8000000000000};
+static uint64_t arg1[1] = {0x0010000000000000};
+static uint64_t arg2[1] = {0x7ff8000000000000};
+static uint64_t arg3[1];
 
 static void fill_inputs(void) {
 }
 
 static const struct arg args[] = {
-    {.name = "out0", .type = F64, .data = arg0, .size = 8, .scalars = 1},
+    {.name = "in0", .type = F64, .data = arg0, .size = 8, .scalars = 1},
+    {.name = "in1", .type = F64, .data = arg1, .size = 8, .scalars = 1},
+    {.name = "in2", .type = F64, .data = arg2, .size = 8, .scalars = 1},
+    {.name = "out0", .type = F64, .data = arg3, .size = 8, .scalars = 1},
     {0}};
 
 static const struct check checks[] = {
-    {.arg = 0, .index = 0, .offset = 0, .count = 1, .type = F64,
-     .low = (const uint64_t[]){0x8000000000000000},
-     .high = (const uint64_t[]){0x0000000000000000}},
+    {.arg = 3, .index = 0, .offset = 0, .count = 1, .type = F64,
+     .low = (const uint64_t[]){0x0010000000000000}},
     {0}};
 
 static const struct test test = {
@@ -91,7 +98,7 @@ static const struct test test = {
     .entry = "k",
     .dimensions = 1, .global = {1, 1, 1},
     .local = {1},
-    .culprit = {"intel", "Intel(R) Xeon(R) Processor @ 2.00GHz", "2026.22.10.0.01_160000"},
+    .culprit = {"intel", "AMD EPYC", "2026.22.10.0.01_160000"},
     .safe_on_gpu = 1,
     .seconds = 60};
 
@@ -404,6 +411,20 @@ static void run(cl_context context, cl_device_id device, cl_kernel kernel) {
             REQUIRE(clEnqueueReadBuffer(queue, buffers[i], CL_TRUE, 0, args[i].size, args[i].data, 0, NULL, NULL));
 }
 
+#ifdef EXTENSIONS
+static void require_extensions(cl_device_id device) {
+    static const char *const needed[] = {EXTENSIONS};
+    size_t size = 0;
+    char *offered;
+    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, 0, NULL, &size);
+    offered = allocate(size);
+    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, size, offered, NULL);
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
+        if (!strstr(offered, needed[i])) finish(CANNOT_TRY, "unsupported", needed[i]);
+    free(offered);
+}
+#endif
+
 int main(int argc, char **argv) {
     cl_device_id device;
     cl_context context;
@@ -415,6 +436,9 @@ int main(int argc, char **argv) {
     if (!load_opencl()) finish(CANNOT_TRY, "unsupported", "no OpenCL library is installed");
 #endif
     device = find_device(argc > 1 ? argv[1] : NULL);
+#ifdef EXTENSIONS
+    require_extensions(device);
+#endif
     context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
     require(error, "clCreateContext", CANNOT_TRY);
     program = build(context, device);

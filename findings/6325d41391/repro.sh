@@ -1,5 +1,5 @@
 #!/bin/sh
-# glslang: sign on int16_t gives a wrong value
+# glslang: sign(-32767) on constant int16_t returns 1, not -1
 #
 # Seen with shaderc 2025.2.
 #

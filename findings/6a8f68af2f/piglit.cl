@@ -1,5 +1,5 @@
 /*!
-# rusticl: to-integer_sat on float gives a wrong value
+# rusticl: convert_uint_sat(NaN) on float returns 2147483648, not 0
 [config]
 name: warpsmith-6a8f68af2f
 # The tester adds a -cl-std of its own unless it sees those letters.

@@ -1,5 +1,5 @@
 /*!
-# pocl: sinpi on double gives a wrong value
+# pocl: sinpi(-1) on double returns 0, not -0
 [config]
 name: warpsmith-a64b0e615a
 # The tester adds a -cl-std of its own unless it sees those letters.
@@ -11,11 +11,12 @@ kernel_name: k
 dimensions: 1
 global_size: 1 0 0
 local_size: 1 0 0
-arg_in: 0 buffer ulong[1] 0
-arg_out: 0 buffer ulong[1] 0
+arg_in: 0 buffer ulong[1] 13830554455654793216
+arg_in: 1 buffer ulong[1] 0
+arg_out: 1 buffer ulong[1] 9223372036854775808
 !*/
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-kernel void k(global double *out0) {
-  out0[0] = sinpi((double)1.0f);
+kernel void k(global const double *in0, global double *out0) {
+  out0[0] = sinpi(in0[0]);
 }

@@ -1,4 +1,4 @@
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-kernel void k(global half *out0) {
-  out0[0] = distance((half)0.0f, (half)1.0f);
+kernel void k(global const half *in0, global const half *in1, global half *out0) {
+  out0[0] = distance(in0[0], in1[0]);
 }

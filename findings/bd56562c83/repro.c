@@ -1,4 +1,4 @@
-/* oclgrind: fract on double gives a wrong value
+/* oclgrind: fract(+inf) on double returns 0.9999999999999999, not 0
 
        cc repro.c -lOpenCL -o repro
        OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so OCLGRIND_DATA_RACES=1 ./repro
@@ -51,6 +51,7 @@ struct test {
     struct { const char *driver, *device, *version; } culprit;
     int may_refuse;  /* the kernel is not known to be valid: refusing it is right, dying is not */
     int safe_on_gpu; /* if not, a GPU runs the kernel only when it is asked for by name */
+    int may_stray;   /* the kernel is not known to stay within its buffers */
     int bundle;      /* print the outputs, and prefer a GPU */
     unsigned seconds;
 };
@@ -64,25 +65,28 @@ struct test {
 
 /* ---- The case ---- */
 
+#define EXTENSIONS "cl_khr_fp64"
 static const unsigned char source[] =
     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
-    "kernel void k(global double *out0) {\n"
+    "kernel void k(global const double *in0, global double *out0) {\n"
     "  double t0;\n"
-    "  out0[0] = fract((double)-0.0f, &t0);\n"
+    "  out0[0] = fract(in0[0], &t0);\n"
     "}\n";
 
-static uint64_t arg0[1];
+static uint64_t arg0[1] = {0x7ff0000000000000};
+static uint64_t arg1[1];
 
 static void fill_inputs(void) {
 }
 
 static const struct arg args[] = {
-    {.name = "out0", .type = F64, .data = arg0, .size = 8, .scalars = 1},
+    {.name = "in0", .type = F64, .data = arg0, .size = 8, .scalars = 1},
+    {.name = "out0", .type = F64, .data = arg1, .size = 8, .scalars = 1},
     {0}};
 
 static const struct check checks[] = {
-    {.arg = 0, .index = 0, .offset = 0, .count = 1, .type = F64,
-     .low = (const uint64_t[]){0x8000000000000000}},
+    {.arg = 1, .index = 0, .offset = 0, .count = 1, .type = F64,
+     .low = (const uint64_t[]){0x0000000000000000}},
     {0}};
 
 static const struct test test = {
@@ -404,6 +408,20 @@ static void run(cl_context context, cl_device_id device, cl_kernel kernel) {
             REQUIRE(clEnqueueReadBuffer(queue, buffers[i], CL_TRUE, 0, args[i].size, args[i].data, 0, NULL, NULL));
 }
 
+#ifdef EXTENSIONS
+static void require_extensions(cl_device_id device) {
+    static const char *const needed[] = {EXTENSIONS};
+    size_t size = 0;
+    char *offered;
+    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, 0, NULL, &size);
+    offered = allocate(size);
+    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, size, offered, NULL);
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
+        if (!strstr(offered, needed[i])) finish(CANNOT_TRY, "unsupported", needed[i]);
+    free(offered);
+}
+#endif
+
 int main(int argc, char **argv) {
     cl_device_id device;
     cl_context context;
@@ -415,6 +433,9 @@ int main(int argc, char **argv) {
     if (!load_opencl()) finish(CANNOT_TRY, "unsupported", "no OpenCL library is installed");
 #endif
     device = find_device(argc > 1 ? argv[1] : NULL);
+#ifdef EXTENSIONS
+    require_extensions(device);
+#endif
     context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
     require(error, "clCreateContext", CANNOT_TRY);
     program = build(context, device);

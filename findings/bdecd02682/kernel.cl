@@ -1,5 +1,5 @@
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-kernel void k(global half *out0) {
+kernel void k(global const half *in0, global half *out0) {
   half t0;
-  out0[0] = fract(as_half((ushort)31744), &t0);
+  out0[0] = fract(in0[0], &t0);
 }

@@ -1,4 +1,4 @@
-/* intel-cpu: fract on half gives a wrong value
+/* intel-cpu: fract(-0) on half returns 0, not -0
 
        cc repro.c -lOpenCL -o repro
        OCL_ICD_VENDORS=/path/to/libintelocl.so ./repro
@@ -51,6 +51,7 @@ struct test {
     struct { const char *driver, *device, *version; } culprit;
     int may_refuse;  /* the kernel is not known to be valid: refusing it is right, dying is not */
     int safe_on_gpu; /* if not, a GPU runs the kernel only when it is asked for by name */
+    int may_stray;   /* the kernel is not known to stay within its buffers */
     int bundle;      /* print the outputs, and prefer a GPU */
     unsigned seconds;
 };
@@ -64,25 +65,28 @@ struct test {
 
 /* ---- The case ---- */
 
+#define EXTENSIONS "cl_khr_fp16"
 static const unsigned char source[] =
     "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
-    "kernel void k(global half *out0) {\n"
+    "kernel void k(global const half *in0, global half *out0) {\n"
     "  half t0;\n"
-    "  out0[0] = fract(as_half((ushort)31744), &t0);\n"
+    "  out0[0] = fract(in0[0], &t0);\n"
     "}\n";
 
-static uint16_t arg0[1];
+static uint16_t arg0[1] = {0x8000};
+static uint16_t arg1[1];
 
 static void fill_inputs(void) {
 }
 
 static const struct arg args[] = {
-    {.name = "out0", .type = F16, .data = arg0, .size = 2, .scalars = 1},
+    {.name = "in0", .type = F16, .data = arg0, .size = 2, .scalars = 1},
+    {.name = "out0", .type = F16, .data = arg1, .size = 2, .scalars = 1},
     {0}};
 
 static const struct check checks[] = {
-    {.arg = 0, .index = 0, .offset = 0, .count = 1, .type = F16,
-     .low = (const uint16_t[]){0x0000}},
+    {.arg = 1, .index = 0, .offset = 0, .count = 1, .type = F16,
+     .low = (const uint16_t[]){0x8000}},
     {0}};
 
 static const struct test test = {
@@ -91,7 +95,7 @@ static const struct test test = {
     .entry = "k",
     .dimensions = 1, .global = {1, 1, 1},
     .local = {1},
-    .culprit = {"intel", "Intel(R) Xeon(R) Processor @ 2.00GHz", "2026.22.10.0.01_160000"},
+    .culprit = {"intel", "AMD EPYC", "2026.22.10.0.01_160000"},
     .safe_on_gpu = 1,
     .seconds = 60};
 
@@ -404,6 +408,20 @@ static void run(cl_context context, cl_device_id device, cl_kernel kernel) {
             REQUIRE(clEnqueueReadBuffer(queue, buffers[i], CL_TRUE, 0, args[i].size, args[i].data, 0, NULL, NULL));
 }
 
+#ifdef EXTENSIONS
+static void require_extensions(cl_device_id device) {
+    static const char *const needed[] = {EXTENSIONS};
+    size_t size = 0;
+    char *offered;
+    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, 0, NULL, &size);
+    offered = allocate(size);
+    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, size, offered, NULL);
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
+        if (!strstr(offered, needed[i])) finish(CANNOT_TRY, "unsupported", needed[i]);
+    free(offered);
+}
+#endif
+
 int main(int argc, char **argv) {
     cl_device_id device;
     cl_context context;
@@ -415,6 +433,9 @@ int main(int argc, char **argv) {
     if (!load_opencl()) finish(CANNOT_TRY, "unsupported", "no OpenCL library is installed");
 #endif
     device = find_device(argc > 1 ? argv[1] : NULL);
+#ifdef EXTENSIONS
+    require_extensions(device);
+#endif
     context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
     require(error, "clCreateContext", CANNOT_TRY);
     program = build(context, device);

@@ -1,5 +1,5 @@
 #!/bin/sh
-# spirv-opt: packFloat2x16 on f16vec2 gives a wrong value
+# spirv-opt: packFloat2x16(f16vec2(1)) on constant f16vec2 returns 15360, not 1006648320
 #
 # Seen with shaderc 2025.2.
 #

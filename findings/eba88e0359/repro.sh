@@ -1,5 +1,5 @@
 #!/bin/sh
-# glslang: abs on int16_t gives a wrong value
+# glslang: abs(-25211) on constant int16_t returns -25211, not 25211
 #
 # Seen with shaderc 2025.2.
 #
@@ -54,8 +54,8 @@ device=${2:-}
 version=$("$compiler" --version | head -n 1)
 echo "compiler: $version"
 case $version in
-    Glslang*) set -- -V -C --quiet --target-env vulkan1.1 -Os ;;
-    *) set -- --target-env=vulkan1.1 -Os ;;
+    Glslang*) set -- -V -C --quiet --target-env vulkan1.1 ;;
+    *) set -- --target-env=vulkan1.1 ;;
 esac
 set -- "$@" -o shader.spv shader.comp
 

@@ -1,4 +1,4 @@
-/* glslang: abs on int16_t gives a wrong value
+/* glslang: abs(-25211) on constant int16_t returns -25211, not 25211
 
    repro.sh builds this, to run shader.spv in the current folder and check its results.
  */
@@ -46,6 +46,7 @@ struct test {
     struct { const char *driver, *device, *version; } culprit;
     int may_refuse;  /* the kernel is not known to be valid: refusing it is right, dying is not */
     int safe_on_gpu; /* if not, a GPU runs the kernel only when it is asked for by name */
+    int may_stray;   /* the kernel is not known to stay within its buffers */
     int bundle;      /* print the outputs, and prefer a GPU */
     unsigned seconds;
 };
@@ -447,8 +448,10 @@ static void find_queue_family(void) {
     need(queue_family < count, "the device has no compute queue");
 }
 
-/* Whatever a compute shader can use, and nothing that changes its code, as robust access would. */
+/* Whatever a compute shader can use. Robust access changes its code, so it is on just where it was in the lab. */
 static void choose_features(void) {
+    struct candidate chosen;
+    describe(physical, &chosen);
     vkGetPhysicalDeviceFeatures2(physical, chain(&offered));
 #define ON(feature) enabled.feature = offered.feature
     ON(core.features.shaderInt16), ON(core.features.shaderInt64), ON(core.features.shaderFloat64);
@@ -467,6 +470,7 @@ static void choose_features(void) {
     ON(v13.shaderZeroInitializeWorkgroupMemory), ON(v13.shaderIntegerDotProduct), ON(matrix.cooperativeMatrix);
     ON(atomic.shaderBufferFloat32Atomics), ON(atomic.shaderBufferFloat32AtomicAdd);
     ON(atomic.shaderSharedFloat32Atomics), ON(atomic.shaderSharedFloat32AtomicAdd);
+    if (chosen.gpu || test.may_stray) ON(core.features.robustBufferAccess), ON(matrix.cooperativeMatrixRobustBufferAccess);
 #define NEED(feature) need(enabled.feature, "the device lacks " #feature);
     NEEDED_FEATURES
     if (shader.full_subgroups) NEED(v13.computeFullSubgroups)
