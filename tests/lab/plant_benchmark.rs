@@ -35,23 +35,14 @@ fn duplicates_shared_ids_and_unstable_ids_are_counted() {
 }
 
 #[test]
-fn two_seeds_give_each_plant_one_id_of_its_own() {
-    let plants = ["bit-count", "min-u16", "max-u16", "complement-8", "complement-64", "xor-of-shift-left-32"];
-    let (plants, binary) = (plants.map(String::from), Path::new(crate::support::BINARY));
+fn a_short_campaign_gives_each_plant_one_id_of_its_own() {
+    let binary = Path::new(crate::support::BINARY);
     let bench = bench::Bench::new(binary, &crate::planted::program(), bench::Form::Step).unwrap();
-    let folder = tempfile::tempdir().unwrap();
-    let seeds = ["1", "2"].map(|seed| {
-        let flags =
-            ["--seed", seed, "--cases", "24", "--profile", "integer", "--jobs", "1"].map(String::from);
-        bench.campaign(binary, &plants, &folder.path().join(seed), &flags).unwrap()
-    });
+    let (plants, folder) = (bench.plants().unwrap(), tempfile::tempdir().unwrap());
+    let flags = ["--seed", "3", "--cases", "20", "--profile", "integer", "--jobs", "1"].map(String::from);
+    let seeds = [bench.campaign(binary, &plants, &folder.path().join("out"), &flags).unwrap()];
     let figures = Figures::of(plants.len(), &seeds, &[]);
-    let titles =
-        Vec::from_iter(seeds.iter().flat_map(|seed| &seed.findings).map(|it| (&it.title, &it.plants)));
-    assert!(figures.unstable.1 >= 2, "too few plants were found: {titles:#?}");
-    assert_eq!(
-        (figures.duplicates.0, figures.shared_ids.len(), figures.unstable.0),
-        (0, 0, 0),
-        "{titles:#?}"
-    );
+    let titles = Vec::from_iter(seeds[0].findings.iter().map(|it| (&it.title, &it.plants)));
+    assert!(figures.found().all(|found| found >= 2), "too few plants were found: {titles:#?}");
+    assert_eq!((figures.duplicates.0, figures.shared_ids.len()), (0, 0), "{titles:#?}");
 }

@@ -20,11 +20,14 @@ const FEW_ROWS: usize = 48;
 const MANY_ROWS: usize = 1 + EDGES * EDGES;
 const ROWS_OF_AN_EXCHANGE: usize = 32;
 
+/// A part, counted as in [`Formula::parts`], and the operations with which in its place the formula is wrong.
+pub type Exchanges = (usize, Vec<(Operation, Formula)>);
+
 pub struct Cause {
     /// One row, on which nothing simpler is wrong.
     pub least: Experiment,
-    /// The parts, counted as in [`Formula::parts`], that others can stand in for, with those others.
-    pub context: Vec<(usize, Vec<(Operation, Formula)>)>,
+    /// The parts that others can stand in for.
+    pub context: Vec<Exchanges>,
     /// The part whose type is the fault's.
     pub key: usize,
     /// The types at which it is wrong, with no size between them at which it is right.
@@ -182,7 +185,7 @@ fn table(bench: &Bench, formula: &Formula, like: &Experiment, most: usize) -> Op
 
 /// A lone operation on inputs is its own cause. One on integer constants is tried too, since a
 /// compiler that folds reads its constants in one place.
-fn context(bench: &Bench, least: &Experiment) -> Result<Vec<(usize, Vec<(Operation, Formula)>)>, Error> {
+fn context(bench: &Bench, least: &Experiment) -> Result<Vec<Exchanges>, Error> {
     let (formula, parts) = (least.formula(), least.formula().parts());
     let is_folded = formula.size() == 1
         && formula.leaves().iter().all(|it| it.is_constant() && it.ty.scalar.is_integer());
@@ -206,7 +209,7 @@ fn context(bench: &Bench, least: &Experiment) -> Result<Vec<(usize, Vec<(Operati
     let wrong = results
         .filter(|(_, rows)| rows.as_ref().is_some_and(|rows| !rows.is_empty()))
         .map(|(variant, _)| variant);
-    let is_context = |(_, others): &(usize, Vec<(Operation, Formula)>)| {
+    let is_context = |(_, others): &Exchanges| {
         is_folded || others.iter().unique_by(|(operation, _)| operation.stem()).count() >= EXCHANGEABLE
     };
     Ok(wrong.into_group_map().into_iter().filter(is_context).sorted_by_key(|(at, _)| *at).collect())
