@@ -12,6 +12,7 @@ pub type Observer<'a> = &'a (dyn Fn(Event) + Sync);
 
 #[derive(Debug)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "callers match on `Found(Listed)`, and events are rare")]
 pub enum Event {
     /// Comes about once a second.
     Progress(Progress),

@@ -95,6 +95,7 @@ fn lead(subject: &Subject) -> String {
         (Verdict::WrongValue, _) if subject.kind() == Culprit::FrontEnd => {
             let made = finding.route().step_of(subject.culprit).and_then(|step| step.api.gives());
             let made = made.map_or("code".into(), |form| form.to_string());
+            let made = made.trim_start_matches("a ");
             format!("The {made} that {who} makes of this {what} computes a wrong value.")
         }
         (Verdict::WrongValue, _) => format!("{who} computes a wrong value in this {what}."),
