@@ -5,9 +5,9 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use crate::record::Versions;
+use crate::record::{self, Versions};
 use crate::tool::Tool;
-use crate::{Error, Package, Session, names_in, wheel};
+use crate::{Error, Package, Session, wheel};
 
 /// Names a mirror of conda-forge by its URL.
 const MIRROR: &str = "WARPSMITH_CONDA_MIRROR";
@@ -45,14 +45,5 @@ pub fn install(
             session.report("fetching from conda-forge", done, total);
         }
     })?;
-    Ok(versions(staging))
-}
-
-/// Conda records each package that it has linked as `name-version-build.json`.
-pub fn versions(prefix: &Path) -> Versions {
-    let version = |file: String| {
-        let (name, version) = file.strip_suffix(".json")?.rsplit_once('-')?.0.rsplit_once('-')?;
-        Some((name.into(), version.into()))
-    };
-    names_in(&prefix.join("conda-meta")).filter_map(version).collect()
+    Ok(record::linked(staging))
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Package, Registry, conda};
+use crate::{Error, Package, Registry, names_in};
 
 const FILE: &str = "installed.json";
 
@@ -43,7 +43,7 @@ impl Record {
 
 /// The version of each package in an installed folder, dependencies included, by its name.
 pub fn versions(folder: &Path) -> BTreeMap<String, String> {
-    Record::read(folder).map_or_else(|| conda::versions(folder), |record| record.versions)
+    Record::read(folder).map_or_else(|| linked(folder), |record| record.versions)
 }
 
 pub fn holds(folder: &Path, packages: &[Package]) -> bool {
@@ -51,10 +51,19 @@ pub fn holds(folder: &Path, packages: &[Package]) -> bool {
         return packages.iter().all(|package| record.asked.contains(package));
     }
     // A prefix that another conda client made has no record but conda's own.
-    let linked = conda::versions(folder);
+    let here = linked(folder);
     folder.is_dir()
         && packages.iter().all(|package| {
             package.registry() == Registry::Conda
-                && linked.get(&package.name).is_some_and(|it| package.admits(it))
+                && here.get(&package.name).is_some_and(|it| package.admits(it))
         })
+}
+
+/// Conda records each package that it has linked as `name-version-build.json`.
+pub fn linked(prefix: &Path) -> Versions {
+    let version = |file: String| {
+        let (name, version) = file.strip_suffix(".json")?.rsplit_once('-')?.0.rsplit_once('-')?;
+        Some((name.into(), version.into()))
+    };
+    names_in(&prefix.join("conda-meta")).filter_map(version).collect()
 }

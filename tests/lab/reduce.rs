@@ -275,12 +275,8 @@ fn a_mutants_own_fault_or_a_wrong_label_is_no_finding() {
 #[test]
 fn the_benchmark_runs() {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/reduce-benchmark");
-    let output = Command::new(script)
-        .args(["3", "double-literal"])
-        .env("WARPSMITH", BINARY)
-        .env("WARPSMITH_TARGETS_FILE", crate::support::FEW_TARGETS)
-        .output()
-        .unwrap();
+    let output =
+        Command::new(script).args(["3", "double-literal"]).env("WARPSMITH", BINARY).output().unwrap();
     let table = String::from_utf8_lossy(&output.stdout);
     assert!(
         output.status.success(),
