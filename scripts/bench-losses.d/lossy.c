@@ -4,6 +4,7 @@
 //   LOSE_ON=WORD                a launch fails if the kernel's source holds the word
 //   LOSE_EVERY=N LOSE_CLOCK=F   the first launch in each N seconds fails; the file F keeps the time
 #define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include <CL/cl_icd.h>
 #include <fcntl.h>
 #include <stdlib.h>

@@ -122,7 +122,12 @@ impl<'a> Coordinator<'a> {
     pub fn run(&mut self, stop: &AtomicBool) -> Result<(), Error> {
         while !stop.load(Ordering::Relaxed) && !self.is_complete() {
             self.take_reports()?;
-            self.statuses = self.queue.statuses()?;
+            let statuses = self.queue.statuses()?;
+            // A runner that left because the campaign is over has lost no time.
+            if stop.load(Ordering::Relaxed) {
+                break;
+            }
+            self.statuses = statuses;
             let is_idle = self.records.targets.values().all(|target| target.open.is_empty());
             if Instant::now() >= self.next_save || (is_idle && self.backlog.has_unsaved()) {
                 self.save(false)?;

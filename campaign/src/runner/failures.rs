@@ -8,8 +8,9 @@ use warpsmith_oracle::judge::judge_one;
 use warpsmith_oracle::triage::{Arrival, Failure, Triaged, recognise, triage};
 use warpsmith_oracle::{Attempt, Error as LabError, Finding, FindingId, Route, Verdict, clock};
 
-use super::batch::{OVERRUN, cpu};
+use super::batch::OVERRUN;
 use super::cases::{self, Made};
+use super::counts::cpu;
 use super::{Done, LocalTarget, Runner};
 use crate::Error;
 use crate::failure::{Kernel, StoredFailure, TriagedFailure, Waiting};

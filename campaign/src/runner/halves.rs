@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use warpsmith_oracle::judge::judge_one;
 use warpsmith_oracle::{Attempt, Outcome, Verdict};
 
-use super::batch::{count_contents, cpu};
 use super::cases::Made;
+use super::counts::{count_contents, cpu};
 use super::{Done, Runner};
 use crate::Error;
 use crate::threads::lock;

@@ -3,6 +3,7 @@
 
 mod batch;
 mod cases;
+mod counts;
 mod cross_check;
 mod failures;
 mod halves;

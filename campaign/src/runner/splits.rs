@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use warpsmith_oracle::judge::judge;
 use warpsmith_oracle::{Attempt, Error as LabError, Outcome, Verdict};
 
-use super::batch::cpu;
 use super::cases::{self, Made};
+use super::counts::cpu;
 use super::{Done, LocalTarget, Runner};
 use crate::Error;
 use crate::job::Batch;

@@ -1,0 +1,63 @@
+//! What one attempt adds to its target's tally.
+
+use std::time::Duration;
+
+use warpsmith_oracle::outcome::Timing;
+use warpsmith_oracle::{Attempt, Outcome, Stage};
+
+use super::LocalTarget;
+use super::cases::Made;
+use crate::tally::{Mutants, Tally};
+use crate::tuning::Role;
+
+pub(super) fn count(local: &LocalTarget, made: &Made, attempt: &Attempt, at_fault: bool, tally: &mut Tally) {
+    *tally.outcomes.entry(attempt.outcome.name().into()).or_default() += 1;
+    tally.cpu += cpu(attempt);
+    for timing in attempt.timings.iter().filter(|timing| timing.target == local.info.id) {
+        tally.stages.entry(timing.stage).or_default().record(timing.wall);
+    }
+    if let Some(wall) = compile_timings(local, attempt).map(|timing| timing.wall).reduce(|a, b| a + b) {
+        tally.compile.record(wall);
+    }
+    let rejected = matches!(attempt.outcome, Outcome::Rejected { .. }).into();
+    tally.count_mutant(&made.case, Mutants { tried: 1, rejected, failed: at_fault.into(), confirmed: 0 });
+    if matches!(attempt.outcome, Outcome::TimedOut { .. }) {
+        tally.timeout_cpu += cpu(attempt);
+    }
+    tally.sketches += u64::from(made.is_sketch());
+    match attempt.outcome {
+        Outcome::Accepted if local.info.runs => {}
+        Outcome::Ran(_) | Outcome::Accepted => count_contents(made, attempt, tally),
+        _ => {}
+    }
+}
+
+/// For a case that went to the end of its route.
+pub(super) fn count_contents(made: &Made, attempt: &Attempt, tally: &mut Tally) {
+    if matches!(attempt.outcome, Outcome::Ran(_)) {
+        tally.outputs += made.contents.outputs;
+        tally.outputs_checked += made.contents.outputs_checked;
+    }
+    tally.bodies += made.contents.bodies;
+    for construct in &made.contents.exercised {
+        *tally.exercised.entry(construct.clone()).or_default() += 1;
+    }
+}
+
+pub(super) fn cpu(attempt: &Attempt) -> Duration {
+    attempt.timings.iter().map(|timing| timing.cpu).sum()
+}
+
+/// The launch counts as compiling, since some drivers generate their code there and a run costs
+/// next to nothing.
+pub(super) fn compile_timings<'a>(
+    local: &'a LocalTarget,
+    attempt: &'a Attempt,
+) -> impl Iterator<Item = &'a Timing> {
+    let own = attempt.timings.iter().filter(|timing| timing.target == local.info.id);
+    own.filter(|timing| match timing.stage {
+        Stage::Build | Stage::Link => true,
+        Stage::Run => Role::of(&local.info) != Role::Simulator,
+        Stage::Start | Stage::Validate => false,
+    })
+}
