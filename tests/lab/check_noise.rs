@@ -7,7 +7,7 @@ use serde_json::json;
 use tempfile::tempdir;
 
 use crate::check::{check, outcomes, reports, text};
-use crate::support::{case_path, refusal, warpsmith, write_kernel};
+use crate::support::{case_path, declare_only, refusal, warpsmith, write_kernel};
 
 fn users() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("corpora/users")
@@ -93,6 +93,29 @@ fn what_oclgrind_cannot_model_is_unsupported_and_its_races_are_still_seen() {
     assert_eq!((status, outcomes(&all[0])), (0, vec!["unsupported", "ran"]));
     let racy = ["neighbour-read-without-barrier.cl", "--options=-cl-std=CL3.0"];
     assert_eq!(reports(check(&case_path(""), "oclgrind,rusticl", &racy)).1[0]["verdict"], "undefined");
+}
+
+#[test]
+fn a_source_of_many_kernels_gets_more_time_to_build() {
+    let folder = tempdir().unwrap();
+    // It never ends the first time, and takes a file of many kernels the second.
+    let script =
+        format!("test -e {0}/seen && exit 0; touch {0}/seen; while :; do :; done", folder.path().display());
+    declare_only(
+        folder.path(),
+        &format!("[[target]]\nname = 'slow'\ncommand = ['sh', '-c', '{script}', '{{source}}']\n"),
+    );
+    let verdict = |source: &str| {
+        fs::write(folder.path().join("k.cl"), source).unwrap();
+        let args = ["k.cl", "--targets-file=targets.toml", "--deadline=300ms"];
+        let verdict = reports(check(folder.path(), "slow", &args)).1[0]["verdict"].clone();
+        fs::remove_file(folder.path().join("seen")).unwrap();
+        verdict
+    };
+    assert_eq!(
+        [verdict("kernel void a() {}"), verdict("kernel void a() {} kernel void b() {}")],
+        ["hang", "agree"]
+    );
 }
 
 #[test]

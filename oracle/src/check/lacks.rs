@@ -2,11 +2,14 @@
 //! it is for, and what a simulator cannot model is the simulator's affair.
 
 use itertools::Itertools;
+use warpsmith_gen::source::signature::signatures;
 use warpsmith_gen::{Case, Feature};
 use warpsmith_targets::{gap, kinds};
 
 use crate::diagnostic::{Severity, extension_behind};
-use crate::{Attempt, Lab, Outcome};
+use crate::{Attempt, Lab, Outcome, Stage};
+
+const MOST_DEADLINES: usize = 10;
 
 /// Under `-w`, and in some compilers, nothing else shows that one is lacked.
 const FEATURES: [(&str, Feature); 3] = [
@@ -29,6 +32,22 @@ pub fn excuse(lab: &Lab, case: &Case, attempt: &mut Attempt) {
     };
     if let Some(reason) = reason {
         attempt.outcome = Outcome::Unsupported { reason };
+    }
+}
+
+/// The deadline for a build is meant for one kernel, so a source with many is built again with more time.
+pub fn allow_time(lab: &Lab, case: &Case, whole: &Case, attempt: &mut Attempt) {
+    if !matches!(attempt.outcome, Outcome::TimedOut { stage: Stage::Build | Stage::Link })
+        || case.launch.can_run()
+    {
+        return;
+    }
+    let (kernels, mut deadlines) = (signatures(whole).len().min(MOST_DEADLINES), lab.options().deadlines);
+    deadlines.compile = deadlines.compile.saturating_mul(kernels as u32);
+    if kernels > 1
+        && let Ok(again) = lab.attempt_unaudited(&attempt.route, case, deadlines)
+    {
+        *attempt = again;
     }
 }
 

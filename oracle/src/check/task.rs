@@ -65,8 +65,15 @@ impl Task {
         if self.everyday {
             routes = scope::everyday(lab, routes);
         }
-        let checked = rounds::check_on(lab, &case, &routes, |attempt| lacks::excuse(lab, &whole, attempt))
-            .map_err(|error| notes::on_misfit(&whole, error))?;
+        let checked = rounds::check_on(lab, &case, &routes, |attempt| {
+            lacks::allow_time(lab, &case, &whole, attempt);
+            lacks::excuse(lab, &whole, attempt);
+        })
+        .map_err(|error| notes::on_misfit(&whole, error))?;
+        // A second build that was cut short must not be kept as a hang.
+        if lab.is_stopped() {
+            return Err(Error::Interrupted);
+        }
         let mut report = Report::new(lab, kernel, defines, (&case, &whole), &checked);
         if self.record && case.launch.can_run() {
             report.notes.push(record::save(kernel, &case, &checked)?);
