@@ -270,7 +270,7 @@ const RULES: &[Rule] = &[
             r"[`'] undeclared$|undefined (hidden |protected )?symbol|undefined reference to|Unresolved extern function",
         ],
         fix: "Declare it before this line, or correct the spelling. If the host program defines it, pass \
-              the same -D option. Built-ins have no C suffixes: sqrt, not sqrtf.",
+              the same -D option. Outside CUDA, built-ins have no C suffixes: sqrt, not sqrtf.",
     },
     Rule {
         name: "unknown-option",
