@@ -4,9 +4,12 @@ use crate::Scalar::{self, *};
 use crate::source::mutate::place::Place;
 use crate::source::mutate::{Claim, Dice, Mutation, Parent, rule};
 
+/// A component type and a width.
+type Vector = (Scalar, u8);
+
 /// A function of the library, the types of two arguments, and whether some overload is the best for them.
 #[rustfmt::skip]
-const CALLS: [(&str, [(Scalar, u8); 2], bool); 7] = [
+const CALLS: [(&str, [Vector; 2], bool); 7] = [
     ("max", [(I32, 1), (U32, 1)], true), ("min", [(F32, 1), (F64, 1)], true), ("max", [(I16, 1), (U8, 1)], true),
     ("max", [(I32, 2), (I32, 2)], false), ("min", [(F32, 4), (F32, 1)], false),
     ("fmaxf", [(F32, 2), (F32, 2)], false), ("atomicAdd", [(I32, 1), (I32, 1)], false),

@@ -17,7 +17,7 @@ pub fn rows(others: &[Row]) -> Vec<Row> {
         like("from-integer").cuda(CASTS, |_, _| Some("($R)$0".into())),
         like("to-integer").cuda(CASTS, |t, u| Some(truncated(t, u))),
         like("to-integer_sat").cuda(CASTS, |t, u| Some(saturated(t, u, &truncated(t, u)))),
-        like("to-bits").cuda(INTRINSICS, |t, u| reinterpreted(t, u)),
+        like("to-bits").cuda(INTRINSICS, reinterpreted),
         like("from-bits").cuda(INTRINSICS, |t, u| reinterpreted(u, t)),
     ];
     for (suffix, opencl, _) in ROUNDINGS {
