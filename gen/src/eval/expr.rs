@@ -142,8 +142,8 @@ impl<'p> Evaluation<'p> {
     }
 
     /// Vulkan, "Precision and Operation of SPIR-V Instructions", lists the instructions that must
-    /// respect `SignedZeroInfNanPreserve`. A vector times a scalar is not one, and a constant
-    /// expression never reaches SPIR-V.
+    /// respect `SignedZeroInfNanPreserve`. These are in every edition of the list, which a vector
+    /// times a scalar is not. A constant expression never reaches SPIR-V.
     fn respects_controls(&self, site: &Expr) -> bool {
         let Expr::Apply(operation, operands) = site else { return false };
         let is_splat = |operand: &Expr| matches!(operand, Expr::Construct(_, parts) if parts.len() == 1);
