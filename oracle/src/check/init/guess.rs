@@ -76,11 +76,12 @@ impl<'a> Guess<'a> {
         guess
     }
 
-    /// Bytes and `void` are given as what the kernel casts them to.
+    /// Bytes and `void` are given as what the kernel casts them to, or as indices, which some may hold.
     pub fn element(&self, parameter: &Parameter) -> ArgType {
         let is_raw = |ty: &ArgType| *ty == ArgType::scalar(Scalar::I8);
         let own = parameter.ty.clone();
         let cast = self.signature.casts_to.clone().filter(|_| own.as_ref().is_none_or(is_raw));
+        let cast = cast.map(|ty| if self.plan.counts { ArgType::scalar(Scalar::U32) } else { ty });
         cast.or(own).unwrap_or(ArgType::scalar(Scalar::U32))
     }
 
