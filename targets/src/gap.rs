@@ -33,6 +33,8 @@ pub enum Gap {
     Lenient,
     /// The next step defines what code is valid, so its refusal of this one's code is this one's fault.
     Unvalidated,
+    /// What it writes is compiled again by glslang, which may be the one that folds a constant wrongly.
+    Recompiled,
 }
 
 /// The gaps of each family of a kind.

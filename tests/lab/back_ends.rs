@@ -136,6 +136,13 @@ fn each_translator_keeps_a_shaders_meaning() {
 }
 
 #[test]
+fn slang_may_specialize_a_groups_size() {
+    let mut case = shader();
+    case.source = SHADER.replace("local_size_x = 1", "local_size_x = 1, local_size_x_id = 0").into();
+    assert_right(&route(&case, &["slang", "lavapipe-26"]), &case);
+}
+
+#[test]
 fn spirv_opt_knows_every_pass_and_gets_another_list_for_each_seed() {
     let (lab, case) = (everything(), shader());
     let mut steps = route(&case, &["shaderc", "spirv-opt", "lavapipe-26"]).steps();

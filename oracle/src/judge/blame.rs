@@ -88,7 +88,7 @@ impl Evidence<'_> {
         // PTX holds its math library, and had it been good the interpreter or `ptxas -O0` would have shown so.
         let is_ptx = run.driver.api.takes() == Form::Ptx && matches!(run.attempt.outcome, Outcome::Ran(_));
         if self.module_shows_fault(run.attempt) || run.driver.api.takes().is_machine_code() || is_ptx {
-            return compiler;
+            return compiler.filter(|compiler| !has_gap(compiler, Gap::Recompiled));
         }
         // A driver that fails good code says nothing about any other.
         let failures = self.wrong.iter().filter(|other| other.compilers == run.compilers);

@@ -10,7 +10,8 @@ use crate::kinds::front_end::{FrontEnd, Which};
 use crate::target::{Answer, Description, Job, Target, short_version};
 use crate::{Outcome, Refusal, Stage, command};
 
-/// Any higher level would call spirv-opt, which its makers' package leaves out.
+/// It writes `LocalSizeId`, which only SPIR-V 1.6's Vulkan allows unasked. Any higher level would call
+/// spirv-opt, which its makers' package leaves out.
 pub const ARGS: &[&str] = &[
     "-allow-glsl",
     "-lang",
@@ -23,6 +24,8 @@ pub const ARGS: &[&str] = &[
     "main",
     "-target",
     "spirv",
+    "-profile",
+    "spirv_1_6",
     "-O0",
     "-o",
     "{output}",

@@ -11,9 +11,12 @@ use crate::{Outcome, Refusal, Stage};
 
 pub const ARGS: &[&str] = &["--vulkan-semantics", "{source}", "--output", "{output}"];
 
-pub const GAPS: &[Gap] = &[Gap::Admits(
-    r"(?i)threw an exception: .*(not (yet )?(supported|implemented)|unsupported|unimplemented|cannot)",
-)];
+pub const GAPS: &[Gap] = &[
+    Gap::Recompiled,
+    Gap::Admits(
+        r"(?i)threw an exception: .*(not (yet )?(supported|implemented)|unsupported|unimplemented|cannot)",
+    ),
+];
 
 pub struct SpirvCross {
     template: Template,
