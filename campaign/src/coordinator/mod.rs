@@ -120,7 +120,7 @@ impl<'a> Coordinator<'a> {
 
     /// Returns when `stop` is set, or all the cases are done and triaged.
     pub fn run(&mut self, stop: &AtomicBool) -> Result<(), Error> {
-        while !stop.load(Ordering::Relaxed) && !self.is_complete() {
+        while !stop.load(Ordering::Relaxed) {
             self.take_reports()?;
             let statuses = self.queue.statuses()?;
             // A runner that left because the campaign is over has lost no time.
@@ -136,6 +136,10 @@ impl<'a> Coordinator<'a> {
                 (self.observer)(Event::Progress(self.progress()));
             }
             self.dispatch()?;
+            // Only a dispatch notes that there is work, so after any other chore the quiet may be false.
+            if self.is_complete() {
+                break;
+            }
             if Instant::now() >= self.next_pages {
                 self.write_pages()?;
             }
