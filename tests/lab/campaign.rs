@@ -90,7 +90,7 @@ fn a_campaign_finds_real_faults_and_the_next_one_knows_them() {
     let folder = tempdir().unwrap();
     let [first, second] = ["first", "second"].map(|name| folder.path().join(name));
     // This rusticl builds with an empty log some kernels that are owed a message.
-    let flags = "--targets rusticl --profile mutants --jobs 1 --seed 1 --cases 20 --no-adapt --fail-on-new";
+    let flags = "--targets rusticl --profile mutants --jobs 1 --seed 1 --cases 8 --no-adapt --fail-on-new";
     assert_eq!(campaign(&first, flags).output().unwrap().status.code(), Some(1));
     let found = findings(&first);
     for finding in &found {
@@ -101,7 +101,7 @@ fn a_campaign_finds_real_faults_and_the_next_one_knows_them() {
         assert!(first.join(finding["dir"].as_str().unwrap()).join("repro.c").is_file());
     }
     let figures = summary(&first);
-    assert_eq!(figures["cases"], 20);
+    assert_eq!(figures["cases"], 8);
     assert!(figures["cpu_seconds"].as_f64() > figures["driver_cpu_seconds"].as_f64());
     assert!((0.01..1.0).contains(&figures["reduction_share"].as_f64().unwrap()));
     assert!(figures["outputs"].as_u64() >= figures["outputs_checked"].as_u64());

@@ -1,10 +1,11 @@
 //! Every finding of a real campaign can be filed as it is.
 
-use std::path::Path;
+use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 use warpsmith_oracle::{Finding, Outcome, TargetId, Verdict};
-use warpsmith_reports::{replay, repro};
+use warpsmith_reports::repro;
 
 use crate::repros::{build, ends, on_driver, piglit};
 use crate::support::warpsmith;
@@ -30,14 +31,28 @@ fn tells_apart(finding: &Finding, command: impl Fn(&TargetId) -> Command) {
 fn each_findings_repro_fails_on_its_culprit_and_passes_on_a_right_driver() {
     let out = tempfile::tempdir().unwrap();
     let config = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&config, "tuning.bodies = { rusticl = 2, oclgrind = 2 }").unwrap();
-    let flags = "campaign --profile integer --seed 2 --cases 24 --for 2m --targets rusticl,oclgrind --out";
-    warpsmith().args(flags.split(' ')).arg(out.path()).arg("--config").arg(config.path()).assert().success();
-    let folders = replay::folders(out.path()).unwrap();
-    let findings = folders.iter().map(|folder| (folder.as_path(), repro::read(folder).unwrap()));
-    let steady = findings.filter(|(_, finding)| finding.repro_rate.failures == finding.repro_rate.tries);
-    let steady: Vec<(&Path, Finding)> = steady.collect();
-    assert!(steady.iter().any(|(_, finding)| right_drivers(finding).count() > 0));
+    fs::write(&config, "tuning.bodies = { rusticl = 2, oclgrind = 2 }").unwrap();
+    let steady_after = |cases: u32| -> Vec<(PathBuf, Finding)> {
+        let flags =
+            format!("campaign --profile integer --seed 2 --cases {cases} --targets rusticl,oclgrind --out");
+        warpsmith()
+            .args(flags.split(' '))
+            .arg(out.path())
+            .arg("--config")
+            .arg(config.path())
+            .assert()
+            .success();
+        let folders = fs::read_dir(out.path().join("findings"))
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.unwrap().path());
+        let findings = folders.map(|folder| (folder.clone(), repro::read(&folder).unwrap()));
+        findings.filter(|(_, finding)| finding.repro_rate.failures == finding.repro_rate.tries).collect()
+    };
+    // How soon a fault turns up changes with the generator.
+    let mut rounds = (1..=20).map(|round| steady_after(24 * round));
+    let steady =
+        rounds.find(|steady| steady.iter().any(|(_, finding)| right_drivers(finding).count() > 0)).unwrap();
     for (folder, finding) in &steady {
         let program = build(folder, "repro", "-lOpenCL");
         tells_apart(finding, |driver| on_driver(&program, folder, driver));

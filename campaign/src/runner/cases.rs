@@ -173,6 +173,7 @@ impl Made {
         program.bodies.truncate(bodies.end);
         program.bodies.drain(..bodies.start.min(program.bodies.len()));
         program.prune();
+        program.options.standard = program.least_standard();
         let (lowered, kernel) = (program.lower(), Kernel::Swept(Some(bodies)));
         Made::of_program(program, lowered, self.config.clone(), Recipe { kernel, ..self.recipe.clone() })
     }
