@@ -26,7 +26,8 @@ const COMMUTATIVE: [&str; 19] = [
 ];
 
 /// Rows that spell another row's instruction, with that row's name.
-const SYNONYMS: [(&str, &str); 13] = [
+const SYNONYMS: [(&str, &str); 14] = [
+    ("neg", "negate"),
     ("cast", "convert"),
     ("vector-ternary", "select"),
     ("vector-ternary.float", "select.float"),
@@ -52,9 +53,11 @@ impl Operation {
     /// than its [family](Operation::family): `sinpi` and `tanpi` differ.
     pub fn stem(self) -> &'static str {
         let name = self.name();
-        let suffixes = [".cast", "_rte", "_rtz", "_rtp", "_rtn"];
+        let suffixes = [".cast", "_rte", "_rtz", "_rtp", "_rtn", "_relu"];
         match SYNONYMS.iter().find(|(synonym, _)| *synonym == name) {
             Some((_, stem)) => stem,
+            // The table of a `lop3` is an operand that is written into the instruction.
+            None if let Some((instruction, _)) = name.split_once(".0x") => instruction,
             None if self.scratch().is_some() && name.contains('.') => name.split('.').next().unwrap_or(name),
             None => suffixes.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name),
         }
@@ -122,8 +125,9 @@ impl Operation {
         let is_call = self.spelling().ends_with(')') && self.spelling().contains("($0") && !has_operator;
         let enclosed = |operand: &String| {
             let is_compound = operand.starts_with('-') && !self.is_operator() || is_open(operand);
-            let is_doubled = operand.starts_with('-') && self.spelling().starts_with("-$");
-            if (is_compound || is_doubled) && !is_call { format!("({operand})") } else { operand.clone() }
+            let hides_a_sign = self.spelling().starts_with("-$")
+                && operand.starts_with(|c: char| c == '-' || c.is_ascii_digit());
+            if (is_compound || hides_a_sign) && !is_call { format!("({operand})") } else { operand.clone() }
         };
         let operands = ["$0", "$1", "$2", "$3"].into_iter().zip(operands.iter().map(enclosed));
         types

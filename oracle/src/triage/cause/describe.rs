@@ -14,7 +14,7 @@ use crate::triage::assemble::Name;
 use crate::triage::inquiry::Conclusion;
 use crate::{Error, Outcome};
 
-/// A formula that is longer with its values has letters for them in a title.
+/// The most characters of a formula with its values, or of the values alone.
 const LONGEST_IN_A_TITLE: usize = 90;
 const MOST_LISTED: usize = 5;
 
@@ -32,8 +32,7 @@ impl Cause {
             let Some(wrong) = case.launch.mismatches(&results).next() else { continue };
 
             let formula = example.formula();
-            let shown = Some(formula.written(language)).filter(|text| text.len() <= LONGEST_IN_A_TITLE);
-            let shown = shown.unwrap_or_else(|| formula.written_with_names(language));
+            let (shown, inputs) = in_a_title(formula, language);
             let value = |bits| number(wrong.scalar, bits);
             let expected = match wrong.expected {
                 Expected::Bits(bits) => value(bits),
@@ -42,7 +41,7 @@ impl Cause {
                 other => other.show(wrong.scalar),
             };
             let summary = format!(
-                "{shown} {} returns {}, not {expected}",
+                "{shown} {} returns {}, not {expected}{inputs}",
                 self.circumstances(language),
                 value(wrong.actual)
             );
@@ -142,6 +141,21 @@ impl Cause {
         );
         extent
     }
+}
+
+/// A formula for a title, and what is to be said of its inputs. One operation reads best with its values
+/// in place. Among several, a negation or a conversion would be lost in them.
+fn in_a_title(formula: &Formula, language: Language) -> (String, String) {
+    let whole = formula.written(language);
+    if formula.size() <= 1 && whole.len() <= LONGEST_IN_A_TITLE {
+        return (whole, String::new());
+    }
+    let inputs = formula.leaves().into_iter().filter(|leaf| !leaf.is_constant()).enumerate();
+    let values = inputs
+        .map(|(at, input)| format!("{} = {}", Formula::input_name(at), input.written(language)))
+        .join(", ");
+    let fits = (1..=LONGEST_IN_A_TITLE).contains(&values.len());
+    (formula.written_with_names(language), if fits { format!(", for {values}") } else { String::new() })
 }
 
 fn listed(values: Values, scalar: Scalar) -> Option<String> {

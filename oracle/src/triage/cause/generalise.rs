@@ -195,7 +195,13 @@ fn context(bench: &Bench, least: &Experiment) -> Result<Vec<Exchanges>, Error> {
     let is_operation = |part: &&Formula| !part.is_leaf() && std::ptr::eq(part.bare(), *part);
     let (mut variants, mut tables) = (Vec::new(), Vec::new());
     for at in parts.iter().positions(is_operation).take(MOST_EXCHANGED) {
-        for (operation, other) in formula.exchanges(at, &bench.frame, &bench.capabilities) {
+        // What uses a value may show its fault only if it takes it as signed, or only as unsigned.
+        let twin = (at == 0 && !is_folded).then(|| with_other_signedness(formula)).flatten();
+        let exchanges = [formula]
+            .into_iter()
+            .chain(&twin)
+            .flat_map(|it| it.exchanges(at, &bench.frame, &bench.capabilities));
+        for (operation, other) in exchanges {
             let is_alike = !is_folded || other.leaves().into_iter().eq(formula.leaves());
             let Some(table) = is_alike.then(|| table(bench, &other, least, ROWS_OF_AN_EXCHANGE)).flatten()
             else {
@@ -213,6 +219,12 @@ fn context(bench: &Bench, least: &Experiment) -> Result<Vec<Exchanges>, Error> {
         is_folded || others.iter().unique_by(|(operation, _)| operation.stem()).count() >= EXCHANGEABLE
     };
     Ok(wrong.into_group_map().into_iter().filter(is_context).sorted_by_key(|(at, _)| *at).collect())
+}
+
+fn with_other_signedness(formula: &Formula) -> Option<Formula> {
+    let innermost = formula.parts().into_iter().rev().find_map(Formula::operation)?;
+    let own = Some(innermost.instance.t).filter(|scalar| scalar.is_integer())?;
+    formula.retyped(own, if own.is_signed() { own.unsigned() } else { own.signed() })
 }
 
 fn kinds(row: &Formula, leaf: usize) -> Values {

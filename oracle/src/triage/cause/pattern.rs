@@ -12,7 +12,25 @@ use crate::finding::marks;
 /// Sizes in the order in which one is chosen to stand for a run of them. Every device has the first.
 const COMMONEST_SIZES: [u32; 5] = [32, 64, 16, 8, 1];
 
+/// Operations whose bits do not depend on signedness.
+const WRAPPING: [&str; 9] =
+    ["add", "subtract", "multiply", "negate", "and", "or", "xor", "complement", "shift-left"];
+
 impl Cause {
+    /// Whether it is about a value that is wrong for several operations that use it.
+    fn has_any_user(&self) -> bool {
+        self.is_context(0) && self.least.formula().size() > 1
+    }
+
+    /// The types that it is known by. Those of a wrapping operation have both signs, since it is the
+    /// user that was tried which cares.
+    fn known_types(&self) -> Vec<Scalar> {
+        let key = self.least.formula().parts()[self.key].operation();
+        let has_no_sign = self.has_any_user() && key.is_some_and(|key| WRAPPING.contains(&key.stem()));
+        let signs = |&own: &Scalar| if has_no_sign { [own.signed(), own.unsigned()] } else { [own; 2] };
+        self.types.iter().flat_map(signs).sorted().dedup().collect()
+    }
+
     fn is_context(&self, at: usize) -> bool {
         self.context.iter().any(|(other, _)| *other == at)
     }
@@ -22,7 +40,8 @@ impl Cause {
     pub fn detail(&self) -> String {
         let order =
             |it: &&Scalar| (COMMONEST_SIZES.iter().position(|&bits| bits == it.bits()), !it.is_signed());
-        let scalar = self.types.iter().min_by_key(order).map_or("", |scalar| scalar.opencl_name());
+        let types = self.known_types();
+        let scalar = types.iter().min_by_key(order).map_or("", |scalar| scalar.opencl_name());
         let vectors = if self.right_widths.contains(&1) { " vectors" } else { "" };
         let setting = self.least.setting.phrase().map(|phrase| format!(" {phrase}")).unwrap_or_default();
         let shape = self.name(self.least.formula(), &mut 0).unwrap_or_else(|| "a value".into());
@@ -36,7 +55,7 @@ impl Cause {
             part.operands.iter().filter_map(|it| self.name(it, next)).sorted().dedup().collect_vec();
         let head = match &part.head {
             Head::Input(..) => return None,
-            Head::Constant(_) => return Some("constant".into()),
+            Head::Constant(_) => return (!self.has_any_user()).then(|| "constant".into()),
             Head::Apply(operation) if operation.is_reinterpretation() && self.least.formula().size() > 0 => {
                 return operands.pop();
             }
@@ -107,9 +126,8 @@ impl Cause {
                 let mut wanted = Operations::like(*operation);
                 if at == self.key {
                     wanted.types = self
-                        .types
-                        .iter()
-                        .copied()
+                        .known_types()
+                        .into_iter()
                         .cartesian_product(Scalar::ALL)
                         .filter(|&(t, u)| {
                             t == u
@@ -145,5 +163,44 @@ impl Cause {
                 Shape::Apply(wanted, operands.collect())
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use warpsmith_gen::Language;
+    use warpsmith_gen::ir::Numeric;
+    use warpsmith_gen::ops::find;
+    use warpsmith_gen::pattern::{Experiment, Setting};
+
+    use super::*;
+
+    /// `user(-x, 3)` at one type, where other operations can stand in for the user.
+    fn negation(scalar: Scalar, user: &str) -> Cause {
+        let ty = Numeric::from(scalar);
+        let row = |name, operands: &[Numeric]| find(Language::Glsl, name, operands, None).unwrap();
+        let negated = Formula::apply(row("negate", &[ty]), vec![Formula::input(0, ty, vec![0x8000])]);
+        let formula = Formula::apply(row(user, &[ty; 2]), vec![negated, Formula::constant(ty, vec![3])]);
+        let least = Experiment::new(vec![formula], Setting::Straight).unwrap();
+        Cause {
+            context: vec![(0, Vec::new())],
+            key: 1,
+            types: vec![scalar],
+            right_types: Vec::new(),
+            widths: vec![1],
+            right_widths: Vec::new(),
+            values: vec![Values::of(scalar, &[0x8000]), Values::ALL],
+            is_wrong_when_folded: None,
+            flags: Vec::new(),
+            example: least.clone(),
+            least,
+        }
+    }
+
+    #[test]
+    fn a_negation_is_one_cause_whatever_uses_it_and_whatever_its_sign() {
+        let [signed, unsigned] = [negation(Scalar::I16, "max"), negation(Scalar::U16, "equal")];
+        assert_eq!([signed.detail(), unsigned.detail()], ["_(negate) on short"; 2]);
+        assert_eq!(signed.avoid(), unsigned.avoid());
     }
 }
