@@ -12,6 +12,8 @@ const PARAMETER_BYTES: usize = 1024;
 const PUSH_CONSTANT_BYTES: usize = 128;
 const MOST_UNIFORM_BLOCKS: usize = 12;
 const MOST_IMAGES: usize = 4;
+/// A driver may need local memory of its own, and padding after it (OpenCL, `CL_KERNEL_LOCAL_MEM_SIZE`).
+const DRIVER_LOCAL_BYTES: u64 = 256;
 
 /// Whether a program is within a target's limits.
 pub fn fits(program: &Program, capabilities: &Capabilities) -> bool {
@@ -20,7 +22,7 @@ pub fn fits(program: &Program, capabilities: &Capabilities) -> bool {
     let buffers = Buffers::count(program);
     aggregate::tables(program) <= aggregate::MOST_TABLES
         && buffers <= capabilities.max_buffers.min(MOST_BUFFERS) as usize
-        && bytes as u64 <= capabilities.local_memory.min(64 << 10)
+        && bytes as u64 <= capabilities.local_memory.saturating_sub(DRIVER_LOCAL_BYTES).min(64 << 10)
         && Passed::of(program).fits(buffers)
 }
 
@@ -67,5 +69,24 @@ impl Passed {
             && self.pushed <= PUSH_CONSTANT_BYTES
             && self.uniform_blocks <= MOST_UNIFORM_BLOCKS
             && self.images <= MOST_IMAGES
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Grid, Numeric, Type};
+    use crate::{Language, Scalar};
+
+    #[test]
+    fn a_program_leaves_the_driver_some_local_memory() {
+        let capabilities = Capabilities { local_memory: 48 << 10, ..Capabilities::typical(Language::OpenCl) };
+        let fits_with = |vectors: u32| {
+            let mut program =
+                Program::new(Language::OpenCl, Grid { local: [1; 3], groups: [1; 3], subgroup: None });
+            program.declare(Type::from(Numeric::vector(Scalar::U32, 4)).array(vectors), Storage::Shared);
+            fits(&program, &capabilities)
+        };
+        assert_eq!([3056, 3072].map(fits_with), [true, false]);
     }
 }
