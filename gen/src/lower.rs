@@ -55,7 +55,10 @@ impl Buffers {
         let member = buffer.members.iter().rfind(|member| member.offset <= offset)?;
         let (copy, within) =
             ((offset - member.offset) / member.copy.size, (offset - member.offset) % member.copy.size);
-        let scalar = member.copy.fields.iter().filter(|field| field.offset < within).count();
+        // The scalars of a row-major matrix are not in the order of their offsets.
+        let fields = &member.copy.fields;
+        let scalar = fields.iter().position(|field| field.offset == within);
+        let scalar = scalar.unwrap_or_else(|| fields.iter().filter(|field| field.offset < within).count());
         Some((member.variable, copy * (items / member.copies), scalar))
     }
 }
@@ -263,5 +266,26 @@ impl SubgroupOp {
             SubgroupOp::Ballot | SubgroupOp::Broadcast(_) => Feature::SubgroupBallot,
             SubgroupOp::ShuffleXor(_) => Feature::SubgroupShuffle,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Grid, Numeric, Scope};
+    use crate::{Language, Scalar};
+
+    #[test]
+    fn a_wrong_value_in_a_row_major_matrix_is_counted_by_columns() {
+        let mut program =
+            Program::new(Language::Glsl, Grid { local: [1; 3], groups: [1; 3], subgroup: None });
+        let mat2 = Numeric { scalar: Scalar::F32, width: 2, columns: 2 };
+        let output = program.declare(mat2, Storage::Output(Scope::Item));
+        program.bodies = vec![vec![Stmt::Attribute(Attribute::RowMajor(output.into()))]];
+        let find = program.output_finder();
+        let found = |index: usize| {
+            find(&Mismatch { arg: 0, index, scalar: Scalar::F32, expected: Expected::Bits(0), actual: 1 })
+        };
+        assert_eq!([0, 1, 2, 3].map(found), [0, 2, 1, 3].map(|scalar| Some((output, 0, scalar))));
     }
 }
