@@ -96,9 +96,16 @@ fn bounded<const N: usize>(
     &(name, reference, ulps, has_half): &(&'static str, Function<N>, Ulps, bool),
 ) -> Row {
     let half = if has_half { format!("h{name}") } else { String::new() };
-    float_row(name, N)
-        .cuda(STANDARD, move |t, _| function(name, &half, N, t))
-        .floats(move |rules, arguments| reference.within(rules, arguments, bound(rules, ulps)))
+    let row = float_row(name, N).cuda(STANDARD, move |t, _| function(name, &half, N, t));
+    row.floats(move |rules, arguments: [Interval; N]| {
+        let mut result = reference.within(rules, arguments, bound(rules, ulps));
+        // These are inlined and end in a product with a power of two. Fused with a sum, it does not overflow.
+        if matches!(name, "exp" | "exp10") && rules.format == Format::FLOAT {
+            result.notes.product = true;
+            result.notes.rounded_up = result.low == f64::INFINITY && arguments[0].low < f64::INFINITY;
+        }
+        result
+    })
 }
 
 /// What `--use_fast_math` puts in place of the functions. Nothing is said of their denormals and edges.
@@ -112,8 +119,14 @@ fn fast() -> Vec<Row> {
         row.cuda(INTRINSICS, move |_, _| Some(format!("__{name}f({})", operands(N)))).floats(
             move |rules, arguments: [Interval; N]| {
                 let arguments = arguments.map(|x| rules.argument(x));
-                let result =
+                let mut result =
                     reference.prescribed(|_| false).within(rules.flushing(), arguments, bound(arguments));
+                // These end in a product, which a sum may take unrounded.
+                if matches!(name, "log" | "fdivide") {
+                    result.notes.product = true;
+                    result.notes.rounded_up = true;
+                    result.notes.rounded_down = true;
+                }
                 if result.is_finite() && arguments.iter().all(|x| x.is_finite()) {
                     result
                 } else {

@@ -1,6 +1,7 @@
 //! The float rows against values worked out from the specifications, and against each other.
 
 mod examples;
+mod fusion;
 mod soundness;
 
 use std::collections::BTreeSet;
