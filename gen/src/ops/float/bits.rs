@@ -21,6 +21,14 @@ pub fn rows() -> Vec<Row> {
 fn bits_of(rules: Rules, scalar: Scalar, x: Cell) -> Option<u64> {
     match x {
         Cell::Bits(bits) => Some(bits),
+        // NVVM drops a cast to bits and back, and may then fuse a product that was to be rounded.
+        Cell::Float(x)
+            if rules.table == Table::Cuda
+                && x.notes.product
+                && (x.notes.rounded_up || x.notes.rounded_down) =>
+        {
+            None
+        }
         _ => rules.moved(interval(x)).single().filter(|x| !x.is_nan()).map(|x| scalar.float_bits(x)),
     }
 }

@@ -43,3 +43,10 @@ fn a_fast_quotient_may_reach_a_sum_unrounded() {
     let error = apply("subtract.float", &[quotient, float(1.5)]);
     assert!(allows(error, 2.25 * f32::EPSILON) && !allows(error, 4.0 * f32::EPSILON));
 }
+
+#[test]
+fn only_an_exact_product_has_known_bits() {
+    let bits_of_square = |x| apply("to-bits", &[apply("multiply.float", &[float(x), float(x)])]);
+    assert_eq!(bits_of_square(3.0), Cell::Bits(9_f32.to_bits().into()));
+    assert_eq!(bits_of_square(4097.0), Cell::Unknown);
+}
