@@ -94,8 +94,17 @@ impl Rules {
         match self.lax {
             true if !x.is_finite() => Interval::ANY,
             true => x.with_either_zero(),
+            // Under `--ftz`, NVVM makes a `min.ftz` of a choice such as `x < 1 ? x : 1`.
+            false if self.table == Table::Cuda => self.flushed(x),
             false => x,
         }
+    }
+
+    /// With both zeros, if it has a denormal that may be flushed.
+    fn flushed(self, x: Interval) -> Interval {
+        let normal = self.format.least_normal();
+        let denormal = x.low < normal && x.high > -normal && x.magnitude() > 0.0;
+        if self.flushes && denormal { x.hull(Interval::ZEROS) } else { x }
     }
 
     /// What may come of a value on its way into or out of an operation (OpenCL C, "Edge Case
@@ -104,9 +113,7 @@ impl Rules {
         if self.table == Table::None {
             return Interval::ANY;
         }
-        let normal = self.format.least_normal();
-        let denormal = x.low < normal && x.high > -normal && x.magnitude() > 0.0;
-        self.moved(if self.flushes && denormal { x.hull(Interval::ZEROS) } else { x })
+        self.moved(self.flushed(x))
     }
 
     /// A value as a function sees it.
