@@ -13,6 +13,9 @@ const FATAL: &[&str] = &["OCLGRIND FATAL ERROR"];
 const UNDEFINED: &[&str] =
     &["data race", "Invalid ", "Unaligned", "divergence", "without waiting", "Index (", "ninitialized"];
 
+/// What Mesa's compiler for AMD prints of invalid IR, after which every call may still succeed.
+const INVALID_IR: &[&str] = &["ACO ERROR:"];
+
 /// There is none for a shader of which no module was made.
 pub fn c(subject: &Subject) -> Option<Vec<u8>> {
     let (finding, case) = (subject.finding, &*subject.case);
@@ -31,6 +34,11 @@ pub fn with_api(subject: &Subject, api: Api) -> Vec<u8> {
     let complaints = match (&finding.failure.outcome, finding.verdict()) {
         (_, Verdict::Undefined) => UNDEFINED,
         (Outcome::Crashed { .. }, _) if finding.failure.log.contains(FATAL[0]) => FATAL,
+        (Outcome::Crashed { frames, .. }, _)
+            if frames.is_empty() && finding.failure.log.contains(INVALID_IR[0]) =>
+        {
+            INVALID_IR
+        }
         _ => &[],
     };
     let ran_on_gpu = subject.goal() == Goal::Run && driver.is_some_and(|driver| driver.hardware);

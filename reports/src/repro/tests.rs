@@ -101,6 +101,17 @@ fn an_edited_kernel_or_launch_is_no_longer_vouched_for() {
 }
 
 #[test]
+fn a_repro_looks_for_an_error_that_the_driver_only_prints() {
+    let mut finding = finding();
+    finding.signature.verdict = Verdict::Crash;
+    finding.failure.outcome =
+        Outcome::Crashed { stage: Stage::Link, cause: "Bad edge".into(), frames: Vec::new() };
+    finding.failure.log = "ACO ERROR:\n    In file aco_validate.cpp:70\n    Bad edge\n".into();
+    let host = fs::read(written(&finding).path().join("repro.c")).unwrap();
+    assert!(host.contains_str("#define COMPLAINTS \"ACO ERROR:\""));
+}
+
+#[test]
 fn a_later_version_is_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("finding.json"), r#"{"version": 2}"#).unwrap();
