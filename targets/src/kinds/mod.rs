@@ -60,6 +60,24 @@ mod tests {
     use itertools::Itertools;
 
     use super::*;
+    use crate::target::Answer;
+    use crate::{Outcome, Stage};
+
+    #[test]
+    fn a_switch_that_a_kernel_cannot_take_is_no_fault() {
+        let is_excused = |id: &str, log: &str| {
+            let mut answer = Answer::new(Outcome::Rejected { stage: Stage::Build }, log);
+            crate::gap::excuse(gaps(&TargetId::new(id)), b"", "", &mut answer);
+            matches!(answer.outcome, Outcome::Unsupported { .. })
+        };
+        assert!(is_excused(
+            "intel-cpu-2026.2",
+            "Only allow specifying one of CL_CONFIG_CPU_VECTORIZER_MODE, ..."
+        ));
+        assert!(is_excused("intel-cpu-2026.2", "The specified vectorizer mode (16) is not supported by ..."));
+        assert!(is_excused("spirv-opt-2026.4", "error: line 0: ID overflow. Try running compact-ids."));
+        assert!(!is_excused("intel-cpu-2026.2", "error: unknown type name"));
+    }
 
     #[test]
     fn names_are_unique_and_every_pattern_compiles() {

@@ -62,8 +62,18 @@ pub static KIND: Kind = Kind {
             packages: |version| vec![Package::conda("intel-opencl-rt").version(version.unwrap_or(INTEL_CPU))],
         },
     ],
-    // llvmpipe stops at 65,535 rounds.
-    gaps: &[("rusticl", &[Gap::CutsLoopsShort])],
+    gaps: &[
+        // llvmpipe stops at 65,535 rounds.
+        ("rusticl", &[Gap::CutsLoopsShort]),
+        // A forced vector width is refused if the kernel asks for its own, or if the processor lacks it.
+        (
+            "intel-cpu",
+            &[
+                Gap::Admits("Only allow specifying one of CL_CONFIG_CPU_VECTORIZER_MODE"),
+                Gap::Admits(r"vectorizer mode \(\d+\) is not supported"),
+            ],
+        ),
+    ],
     ..Kind::new("opencl", open)
 };
 

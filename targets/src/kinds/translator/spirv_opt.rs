@@ -10,7 +10,11 @@ use crate::target::short_version;
 /// The lab has validated the module, under the layout rules that its source chose.
 pub const ARGS: &[&str] = &["--skip-validation", "{options}", "{source}", "-o", "{output}"];
 
-pub const GAPS: &[Gap] = &[Gap::Admits("Run dead branch elimination before merge return")];
+pub const GAPS: &[Gap] = &[
+    Gap::Admits("Run dead branch elimination before merge return"),
+    // Unrolling and inlining may take a module past SPIR-V's universal limit on ids.
+    Gap::Admits("ID overflow"),
+];
 
 /// Those that keep the meaning of any valid module, whatever its specialization constants become.
 const PASSES: &str = "-O -Os --ccp --cfg-cleanup --code-sink --combine-access-chains --compact-ids
