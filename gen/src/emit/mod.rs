@@ -48,7 +48,7 @@ pub fn emit(program: &Program, buffers: &Buffers, launch: &mut Launch) -> String
 pub struct Writer<'a> {
     pub program: &'a Program,
     pub buffers: &'a Buffers,
-    dialect: &'static dyn Dialect,
+    pub dialect: &'static dyn Dialect,
     facts: &'static Facts,
     pub names: Names,
     text: String,

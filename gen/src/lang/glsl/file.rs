@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::emit::Glsl;
 use crate::case::Constant;
+use crate::emit::Writer;
 use crate::emit::buffers::{self, Buffer, is_arrayed};
-use crate::emit::{Dialect, Writer};
 use crate::ir::{Packing, Passing, Sizes, Storage, VariableId};
 use crate::{Feature, Launch, Scalar};
 
@@ -101,7 +100,7 @@ fn specialization(writer: &mut Writer) -> BTreeMap<u32, Constant> {
     }
     let mut to_set = BTreeMap::new();
     for ((name, scalar, default, set), id) in constants.into_iter().zip(0..) {
-        let default = Glsl.literal(scalar, default);
+        let default = writer.dialect.literal(scalar, default);
         writer.line(format!("layout(constant_id = {id}) const {} {name} = {default};", scalar.glsl_name()));
         to_set.extend(set.map(|bits| (id, Constant { scalar, bits })));
     }

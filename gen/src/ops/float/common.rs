@@ -7,7 +7,7 @@ use crate::ops::Row;
 
 const OPENCL: &str = "OpenCL C, Common Functions and Relative Error as ULPs";
 const MATH: &str = super::opencl_math::CLAUSE;
-const VULKAN: &str = super::glsl_math::CLAUSE;
+const VULKAN: &str = super::meaning::GLSL_CLAUSE;
 
 const SECOND: &[&[usize]] = &[&[1]];
 

@@ -9,7 +9,7 @@ use crate::ops::Row;
 use crate::ops::shape::{T, UNSIGNED_T, fixed};
 
 const OPENCL: &str = super::opencl_math::CLAUSE;
-const VULKAN: &str = super::glsl_math::CLAUSE;
+const VULKAN: &str = super::meaning::GLSL_CLAUSE;
 
 pub fn rows() -> Vec<Row> {
     [whole_numbers(), parts(), exponents(), remainders(), signs()].concat()

@@ -1,14 +1,13 @@
 //! GLSL's geometric functions, which inherit their precision from formulas.
 
 use super::approximations::{inverse_sqrt, sqrt};
-use super::glsl_math::CLAUSE;
-use super::meaning::{call, float_row};
+use super::meaning::{GLSL_CLAUSE, call, float_row};
 use crate::float::{Interval, Polynomial, Rules};
 use crate::ops::Row;
 use crate::ops::shape::T;
 
 pub fn rows() -> Vec<Row> {
-    let function = |name, operands| float_row(name, operands).glsl(&call(name, operands), CLAUSE);
+    let function = |name, operands| float_row(name, operands).glsl(&call(name, operands), GLSL_CLAUSE);
     let measure = |name, operands| function(name, operands).gives(T.one());
     vec![
         measure("dot", 2).vectors(|rules, [a, b], _| dot(a, b).evaluate(rules)),

@@ -4,20 +4,18 @@ use std::f64::consts::PI;
 
 use super::approximations::{self as loose, ONE, constant};
 use super::exact::integral;
-use super::meaning::{call, float_row};
+use super::meaning::{GLSL_CLAUSE, call, float_row};
 use crate::Scalar;
 use crate::float::library::{ATAN, ATAN2};
 use crate::float::{Bound, Format, Interval, Polynomial, Rules};
 use crate::ops::Row;
 use crate::ops::shape::FLOATS;
 
-pub const CLAUSE: &str = "Vulkan, Precision of GLSL.std.450 Instructions";
-
 type Unary = fn(Rules, Interval) -> Interval;
 
 pub fn rows() -> Vec<Row> {
     let function = |name, operands| {
-        float_row(name, operands).glsl(&call(name, operands), CLAUSE).on(&[Scalar::F16, Scalar::F32])
+        float_row(name, operands).glsl(&call(name, operands), GLSL_CLAUSE).on(&[Scalar::F16, Scalar::F32])
     };
     let bounded = |name, meaning: Unary| function(name, 1).floats(move |rules, [x]| meaning(rules, x));
     let inherited =

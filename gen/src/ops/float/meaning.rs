@@ -9,6 +9,9 @@ use crate::ops::{Context, Domain, Row};
 
 pub const SINGLE: &[Scalar] = &[Scalar::F32];
 
+/// It bounds every built-in of GLSL.
+pub const GLSL_CLAUSE: &str = "Vulkan, Precision of GLSL.std.450 Instructions";
+
 /// Starts a row for floats of any size.
 pub fn float_row(name: &str, operands: usize) -> Row {
     row(name, operands).on(FLOATS)

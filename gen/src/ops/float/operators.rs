@@ -24,7 +24,7 @@ pub fn rows() -> Vec<Row> {
         float_row("fma", 3).opencl("fma($0, $1, $2)", FUNCTIONS).floats(Rules::fused),
         float_row("mad", 3).opencl("mad($0, $1, $2)", FUNCTIONS).floats(mad),
         float_row("fma", 3)
-            .glsl("fma($0, $1, $2)", super::glsl_math::CLAUSE)
+            .glsl("fma($0, $1, $2)", super::meaning::GLSL_CLAUSE)
             .floats(|rules, [a, b, c]| rules.inherited(|rules| rules.add(rules.multiply(a, b), c))),
     ]
 }
