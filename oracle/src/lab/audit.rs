@@ -13,7 +13,7 @@ use warpsmith_targets::target::{Answer, Job};
 use warpsmith_targets::{Pool, Warmth, gap};
 
 use super::Lab;
-use crate::{Error, Form, Outcome, TargetId};
+use crate::{Error, Outcome, TargetId};
 
 pub enum Audit {
     /// Races, bad accesses, divergent barriers or uninitialised values.
@@ -60,7 +60,7 @@ impl Lab {
         deadline: Duration,
         cpu: &mut Duration,
     ) -> Result<Option<(Answer, bool)>, Error> {
-        if Form::source_in(case.language) != Form::OpenCl || !case.launch.can_run() {
+        if !case.language.facts().audited || !case.launch.can_run() {
             return Ok(None);
         }
         let mut job = Job { run: true, ..Job::new(Case { origin: Origin::User, ..case.clone() }) };
