@@ -33,9 +33,7 @@ pub fn markdown(subject: &Subject, files: &[&str]) -> String {
     blocks.extend([launch::settings(subject), launch::wrong_values(subject)]);
     blocks.extend(cuda::applies(subject).then(|| cuda::blame(subject)).into_iter().flatten());
     blocks.extend(evidence(&finding.failure));
-    let clauses =
-        finding.clauses.iter().chain(case.launch.label.iter().filter_map(|label| label.clause.as_ref()));
-    blocks.extend(rules::paragraphs(&clauses.collect_vec()));
+    blocks.extend(rules::paragraphs(&finding.clauses, case.launch.label.as_ref()));
     blocks.extend(assessment.arguable.iter().map(|why| format!("This is arguable. {}", text::markdown(why))));
     blocks.push(extent(&assessment));
     blocks.extend(finding.caveats.iter().map(|caveat| format!("Note: {}", text::markdown(caveat))));
