@@ -83,13 +83,14 @@ pub fn version_of(id: &TargetId) -> Vec<u64> {
 impl Finding {
     pub fn assess(&self) -> Assessment {
         let (notes, (kind, arguable), current) = (self.notes(), self.kind(), self.is_current());
+        let is_the_kernels = matches!(self.verdict(), Verdict::Undefined | Verdict::Rejected);
         Assessment {
             cause: notes.cause.unwrap_or_else(|| format!("{}.", self.title())),
             kind,
             stage: self.stage().into(),
             rank: 1 + kind as u32 + if current { 0 } else { Kind::ALL.len() as u32 },
             current,
-            tracker: tracker::of(&self.signature.family).map(String::from),
+            tracker: tracker::of(&self.signature.family).filter(|_| !is_the_kernels).map(String::from),
             extent: notes.extent.into_iter().chain(self.optimisation()).collect(),
             former_ids: notes.former_ids,
             arguable: arguable.map(String::from),

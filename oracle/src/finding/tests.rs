@@ -126,5 +126,15 @@ fn a_fault_that_a_newer_version_lacks_ranks_after_all_that_are_current() {
 fn every_compiler_that_can_be_installed_has_a_tracker() {
     let families = "nvrtc ptxas nvidia-cuda llvm-amdgpu llvm-nvptx llvm-spirv radv nvk turnip honeykrisp ocloc spirv-opt spirv-cross naga-wgsl slang";
     assert!(families.split(' ').all(|family| tracker::of(family).is_some()));
-    assert_eq!([tracker::of("poclish"), tracker::of("ptx-sim")], [None; 2]);
+    assert!(["anv", "intel-gpu", "nvk-vulkan"].into_iter().all(|family| tracker::of(family).is_some()));
+    assert_eq!(["poclish", "ptx-sim", "llvm-spirv, pocl"].map(tracker::of), [None; 3]);
+}
+
+#[test]
+fn a_kernels_own_fault_is_filed_nowhere() {
+    for verdict in [Verdict::Undefined, Verdict::Rejected] {
+        let mut own = finding(refusal("error: expected ';'"), "", &[]);
+        own.signature.verdict = verdict;
+        assert_eq!(own.assess().tracker, None);
+    }
 }
