@@ -35,8 +35,7 @@ pub(crate) fn of(dir: &Path, store: &Store, records: &Records) -> Result<Night, 
     }));
     night.incidents = store.incidents()?.into_iter().map(incident).collect();
     night.waiting = waiting.values().sum();
-    let kept = (0..).map(|number| Path::new("suspects").join(number.to_string()));
-    night.suspects = kept.map_while(|place| suspect(dir, &place)).collect();
+    night.suspects = suspects(dir);
     Ok(night)
 }
 
@@ -54,6 +53,13 @@ fn incident(incident: Incident) -> page::Incident {
     shown
 }
 
+/// In the order of their numbers. The user may have deleted any of them.
+fn suspects(dir: &Path) -> Vec<Suspect> {
+    let mut places = folder::files(dir, Path::new("suspects"));
+    places.sort_by_key(|place| place.as_os_str().len());
+    places.iter().filter_map(|place| suspect(dir, place)).collect()
+}
+
 fn suspect(dir: &Path, place: &Path) -> Option<Suspect> {
     let mut suspect = Suspect::default();
     let files: Vec<PathBuf> = folder::files(dir, place);
@@ -61,4 +67,21 @@ fn suspect(dir: &Path, place: &Path) -> Option<Suspect> {
     suspect.reason = reason.lines().take(1).join("");
     suspect.files = files;
     Some(suspect)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_suspect_that_was_deleted_hides_no_later_one() {
+        let dir = tempfile::tempdir().unwrap();
+        for number in ["0", "2", "10"] {
+            let place = dir.path().join("suspects").join(number);
+            fs::create_dir_all(&place).unwrap();
+            fs::write(place.join("reason.txt"), number).unwrap();
+        }
+        let reasons = suspects(dir.path()).into_iter().map(|suspect| suspect.reason).collect_vec();
+        assert_eq!(reasons, ["0", "2", "10"]);
+    }
 }
