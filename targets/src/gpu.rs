@@ -2,9 +2,10 @@
 //! one suspect, and it rests when it has been lost too often.
 
 use std::collections::HashSet;
-use std::fs::{File, OpenOptions};
+use std::fs::{File, Permissions};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -134,8 +135,9 @@ impl Gpu {
 
     /// Waits until no other kernel runs. A worker gets no turn if the device was lost in its lifetime.
     pub(crate) fn take_turn(&self, born: Instant, is_probe: bool) -> io::Result<Option<Turn>> {
-        // The file may be another user's, which can only be read.
-        let _ = OpenOptions::new().write(true).create_new(true).open(&self.lock);
+        // The file may be another user's, so it is only read, and everyone may read it whatever the umask.
+        let readable = Permissions::from_mode(0o444);
+        let _ = File::create_new(&self.lock).and_then(|file| file.set_permissions(readable));
         let flags = OFlag::O_RDONLY | OFlag::O_CLOEXEC | OFlag::O_NOFOLLOW;
         let turn = Turn(open(&self.lock, flags, Mode::empty())?.into());
         turn.0.lock()?;
@@ -155,5 +157,20 @@ impl Gpu {
         if state.losses.is_multiple_of(MOST_LOSSES) {
             state.resting_until = Some(now + LONG_REST);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_user_can_wait_for_a_turn() {
+        let folder = tempfile::tempdir().unwrap();
+        let gpu = Gpu { lock: folder.path().join("lock"), ..Gpu::new("test") };
+        for _ in 0..2 {
+            assert!(gpu.take_turn(Instant::now(), false).unwrap().is_some());
+        }
+        assert_eq!(gpu.lock.metadata().unwrap().permissions().mode() & 0o777, 0o444);
     }
 }
