@@ -150,6 +150,24 @@ fn the_report_shows_awkward_text_as_text() {
 }
 
 #[test]
+fn the_report_says_what_crashed_under_which_option_and_who_never_tried() {
+    let mut finding = finding();
+    let attempt = |id: &str, outcome| Attempt::new(Route::OpenCl(TargetId::new(id)), outcome);
+    let crash = Outcome::Crashed { stage: Stage::Build, cause: "SIGSEGV".into(), frames: Vec::new() };
+    let skipped = Outcome::Unsupported { reason: "it lacks half".into() };
+    finding.failure = attempt("acme-1.0", crash);
+    finding.others = vec![(attempt("other-1.0", skipped), Verdict::Agree)];
+    finding.signature.verdict = Verdict::Crash;
+    finding.case.launch.options = "-cl-opt-disable".into();
+    finding.needs_optimisation = Some(false);
+    let report = fs::read_to_string(written(&finding).path().join("report.md")).unwrap();
+    for said in ["acme-1.0 crashes (`SIGSEGV`) while compiling this kernel.", "It needs -cl-opt-disable."] {
+        assert!(report.contains(said), "{said}\n{report}");
+    }
+    assert!(!report.contains("other-1.0"), "{report}");
+}
+
+#[test]
 fn the_script_passes_awkward_options_to_the_compiler_as_they_are() {
     let mut finding = finding();
     let front_end = TargetId::new("acme-1.0");
