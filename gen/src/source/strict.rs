@@ -55,7 +55,7 @@ pub fn leeway(case: &Case) -> Vec<Leeway> {
 pub fn with_strict_floats(case: &Case) -> (Case, u32) {
     let (tokens, usage) = (tokens(&case.source), case.language.usage());
     let is_literal = |token: &Token| token.kind == TokenKind::Number && token.text.contains(&b'.');
-    let mut strict = case.clone();
+    let mut strict = Case { source: with_accurate_words(case), ..case.clone() };
     if !tokens.iter().any(|token| is_float_type(case.language, token) || is_literal(token)) {
         return (strict, 0);
     }
@@ -63,12 +63,28 @@ pub fn with_strict_floats(case: &Case) -> (Case, u32) {
     let kept = case.launch.options.split(' ').filter(|word| !usage.relaxing_options.contains(word));
     strict.launch.options = kept.chain([option]).join(" ").trim().into();
     if case.language.facts().needs_precise {
-        strict.source = with_precise(case);
+        strict.source = with_precise(&strict);
     }
     if !line.is_empty() {
         strict.source = [line.as_bytes(), b"\n", &strict.source].concat().into();
     }
     (strict, u32::from(!line.is_empty()))
+}
+
+/// A source's own pragma could turn contraction on again.
+fn with_accurate_words(case: &Case) -> BString {
+    let (tokens, accurate) = (tokens(&case.source), case.language.usage().accurate);
+    let (mut source, mut copied) = (BString::default(), 0);
+    for (before, token) in tokens.iter().zip(tokens.iter().skip(1)) {
+        let word = if before.is("FP_CONTRACT") { Some("OFF") } else { accurate(token.str()) };
+        if let Some(word) = word {
+            source.extend_from_slice(&case.source[copied..token.span.start]);
+            source.extend_from_slice(word.as_bytes());
+            copied = token.span.end;
+        }
+    }
+    source.extend_from_slice(&case.source[copied..]);
+    source
 }
 
 fn is_float_type(language: Language, token: &Token) -> bool {
@@ -93,7 +109,10 @@ fn with_precise(case: &Case) -> BString {
                 && tokens.get(at + 1).is_some_and(Token::is_word)
                 && !tokens[at].is("precise");
             match &item.function {
-                Some(_) => declares && is_float_type(case.language, &tokens[at]),
+                Some(_) => {
+                    declares
+                        && is_float_type(case.language, &tokens[at + usize::from(tokens[at].is("highp"))])
+                }
                 None if has("buffer") => declares && at > item.tokens.start && !has("readonly"),
                 None => declares && tokens[at].is(case.language.usage().local),
             }
@@ -128,6 +147,23 @@ mod tests {
                       @float f(float x) { @vec2 y = vec2(x); int i; float(x); return y.x; }";
         let (shader, _) = with_strict_floats(&case(Language::Glsl, &marked.replace('@', ""), ""));
         assert_eq!(shader.source, marked.replace('@', "precise "));
+    }
+
+    #[test]
+    fn no_build_may_choose_its_accuracy() {
+        let strict = |language, source: &str| with_strict_floats(&case(language, source, "")).0.source;
+        assert_eq!(
+            strict(
+                Language::OpenCl,
+                "#pragma OPENCL FP_CONTRACT ON\nfloat x = mad(native_exp(a), half_sin(half_size), fast_length(v));"
+            ),
+            "#pragma OPENCL FP_CONTRACT OFF\n#pragma OPENCL FP_CONTRACT OFF\nfloat x = fma(exp(a), sin(half_size), length(v));"
+        );
+        assert_eq!(strict(Language::Glsl, "void f() { lowp int i; }"), "void f() { highp int i; }");
+        assert_eq!(
+            strict(Language::Glsl, "void f() { mediump float x; }"),
+            "void f() { precise highp float x; }"
+        );
     }
 
     #[test]

@@ -20,6 +20,7 @@ pub const USAGE: Usage = Usage {
         "-fmad=true",
     ],
     unfused: ["", "--fmad=false"],
+    accurate: |_| None,
     // A warp has 32 threads on every device.
     subgroup_words: &[],
     group_words: &["threadIdx", "blockIdx", "blockDim", "gridDim"],

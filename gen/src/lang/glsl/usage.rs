@@ -9,6 +9,8 @@ pub const USAGE: Usage = Usage {
     unoptimised: None,
     relaxing_options: &[],
     unfused: ["", ""],
+    // GLSL 4.60, 4.7.2: for Vulkan these mean SPIR-V's RelaxedPrecision.
+    accurate: |word| matches!(word, "lowp" | "mediump").then_some("highp"),
     subgroup_words: &["subgroup", "Subgroup", "coopMat"],
     group_words: &[],
 };
