@@ -8,7 +8,7 @@ use super::items::{self, skip};
 use super::syntax::{Token, TokenKind, tokens, words};
 use crate::{Case, Language};
 
-/// Atomics that commute with those of their own kind, by parts of their names.
+/// Atomics that commute with those of their own kind, by parts of their names. Sums come first.
 const COMMUTING: [&[&str]; 6] =
     [&["add", "sub", "inc", "dec"], &["min"], &["max"], &["xor"], &["and"], &["or"]];
 
@@ -35,19 +35,29 @@ pub fn leeway(case: &Case) -> Vec<Leeway> {
         let statement =
             tokens[..at].rsplit(|token| matches!(token.str(), ";" | "{" | "}")).next().unwrap_or_default();
         let is_statement = statement.last().is_none_or(|last| matches!(last.str(), ")" | "else"))
-            && !statement.iter().any(|token| matches!(token.str(), "=" | "+=" | "return"))
+            && !statement.iter().any(|token| token.is("return") || is_assignment(token))
             && tokens.get(skip(&tokens, at + 1)).is_some_and(|after| after.is(";"));
         let name = tokens[at].str().to_lowercase().replace("atomic", "").replace("explicit", "");
         COMMUTING.iter().position(|parts| {
             is_statement && !name.contains("store") && parts.iter().any(|part| name.contains(part))
         })
     });
+    let is_steady = match kinds.unique().collect_vec()[..] {
+        [] => true,
+        // A sum of floats is rounded at each step.
+        [Some(kind)] => kind > 0 || !mentions(usage.float_atomic_words),
+        _ => false,
+    };
     let found = [
         (Leeway::SubgroupSize, mentions(usage.subgroup_words)),
         (Leeway::GroupSize, case.launch.local.is_empty() && mentions(usage.group_words)),
-        (Leeway::OrderOfAtomics, !matches!(kinds.unique().collect_vec()[..], [] | [Some(_)])),
+        (Leeway::OrderOfAtomics, !is_steady),
     ];
     found.into_iter().filter_map(|(leeway, is_there)| is_there.then_some(leeway)).collect()
+}
+
+fn is_assignment(token: &Token) -> bool {
+    token.str().ends_with('=') && !matches!(token.str(), "==" | "!=" | "<=" | ">=")
 }
 
 /// The case with its float arithmetic done as written, and how many lines were put before the source.
@@ -173,6 +183,9 @@ mod tests {
             ("atomic_add(p, 2); atomic_max(p, 2);", false),
             ("o[atomic_inc(p)] = 1;", false),
             ("o[0] = (int)atomic_inc(p) + 1;", false),
+            ("o[0] ^= (int)atomic_inc(p);", false),
+            ("if (x <= 1) atomic_inc(p);", true),
+            ("global atomic_float *sum = p; atomic_fetch_add(sum, x);", false),
             ("atomic_xchg(p, 1);", false),
             ("atomic_store(p, 1);", false),
         ] {

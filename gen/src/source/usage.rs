@@ -17,6 +17,8 @@ pub struct Usage {
     pub(crate) unfused: [&'static str; 2],
     /// What replaces a word that lets each build choose how accurate to be.
     pub(crate) accurate: fn(&str) -> Option<&str>,
+    /// Parts of words, without one of which a kernel cannot add floats atomically.
+    pub(crate) float_atomic_words: &'static [&'static str],
     /// Parts of the names of the built-ins whose results depend on the size of a subgroup.
     pub(crate) subgroup_words: &'static [&'static str],
     /// The same for the size of a group, where a launch may leave that to the driver.

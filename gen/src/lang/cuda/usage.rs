@@ -21,6 +21,7 @@ pub const USAGE: Usage = Usage {
     ],
     unfused: ["", "--fmad=false"],
     accurate: |_| None,
+    float_atomic_words: &["float", "double", "half"],
     // A warp has 32 threads on every device.
     subgroup_words: &[],
     group_words: &["threadIdx", "blockIdx", "blockDim", "gridDim"],

@@ -17,6 +17,7 @@ pub const USAGE: Usage = Usage {
     ],
     unfused: ["#pragma OPENCL FP_CONTRACT OFF", ""],
     accurate,
+    float_atomic_words: &["atomic_float", "atomic_double", "atomic_half"],
     subgroup_words: &["sub_group"],
     group_words: &["get_local_", "get_enqueued_local_", "get_group_id", "get_num_groups", "work_group_"],
 };
