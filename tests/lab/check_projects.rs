@@ -110,6 +110,7 @@ fn ci_is_told_the_users_own_line_until_the_baseline_excuses_it() {
         json!(["2.1.0", "error", "undeclared-identifier"])
     );
     assert_eq!(sarif["runs"][0]["tool"]["driver"]["rules"][0]["id"], result["ruleId"]);
+    assert!(sarif["runs"][0]["tool"]["driver"]["rules"][0]["fullDescription"]["text"].is_string());
     let github = as_format("github");
     assert!(
         github.starts_with("::error file=src/part%2C 2.inc,line=4,title=undeclared-identifier::"),

@@ -25,14 +25,19 @@ pub fn sarif(tested: &[Tested]) -> Value {
     let names = distinct(tested).map(|it| it.rule.as_str()).unique().collect_vec();
     let rule = |name: &&str| {
         let help = how_to_fix(name).unwrap_or("The message says what Warpsmith saw, and on which target.");
-        json!({"id": name, "shortDescription": {"text": name.replace('-', " ")}, "help": {"text": help}})
+        // GitHub's code scanning asks for all three texts, which SARIF leaves optional.
+        json!({
+            "id": name,
+            "shortDescription": {"text": name.replace('-', " ")},
+            "fullDescription": {"text": plain(help)},
+            "help": {"text": plain(help)},
+        })
     };
     let result = |it: &Annotation| {
         json!({
             "ruleId": it.rule,
             "level": level(it),
-            // Braces would be placeholders, and square brackets links.
-            "message": {"text": it.text().replace('{', "{{").replace('}', "}}").replace("](", "] (")},
+            "message": {"text": plain(&it.text())},
             "locations": [{"physicalLocation": {
                 "artifactLocation": {"uri": uri(&it.path)},
                 "region": {"startLine": it.line.unwrap_or(1).max(1)},
@@ -49,6 +54,11 @@ pub fn sarif(tested: &[Tested]) -> Value {
             "results": distinct(tested).map(result).collect_vec(),
         }],
     })
+}
+
+/// SARIF 2.1.0, 3.11.5 and 3.11.6: braces would be placeholders, and square brackets links.
+fn plain(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}").replace("](", "] (")
 }
 
 fn uri(path: &str) -> String {
