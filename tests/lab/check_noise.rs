@@ -91,6 +91,15 @@ fn a_launch_that_cannot_be_judged_is_refused_with_its_cause() {
 fn what_oclgrind_cannot_model_is_unsupported_and_its_races_are_still_seen() {
     let (status, all) = reports(check(&case_path(""), "oclgrind,rusticl", &["shift-or-rotate-idiom.cl"]));
     assert_eq!((status, outcomes(&all[0])), (0, vec!["unsupported", "ran"]));
+    let folder = tempdir().unwrap();
+    write_kernel(
+        folder.path(),
+        "k.cl",
+        "kernel void k(global int *o, int n) { __builtin_assume(n > 0); o[0] = n; }",
+        r#"{"global": [1], "args": [{"type": "int", "len": 1, "expect": [3]}, {"type": "int", "value": 3}]}"#,
+    );
+    let (status, all) = reports(check(folder.path(), "oclgrind,rusticl", &["k.cl"]));
+    assert_eq!((status, outcomes(&all[0])), (0, vec!["unsupported", "ran"]));
     let racy = ["neighbour-read-without-barrier.cl", "--options=-cl-std=CL3.0"];
     assert_eq!(reports(check(&case_path(""), "oclgrind,rusticl", &racy)).1[0]["verdict"], "undefined");
 }
