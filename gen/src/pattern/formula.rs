@@ -8,6 +8,9 @@ use crate::ir::Numeric;
 use crate::ops::{Context, Domain, Operation};
 use crate::{Language, Program, Scalar};
 
+/// A longer constant would drown a title.
+const MOST_COMPONENTS_SHOWN: usize = 4;
+
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Formula {
@@ -194,6 +197,9 @@ impl Formula {
                 let shown = if bits.iter().all(|&other| other == bits[0]) { &bits[..1] } else { bits };
                 let parts: Vec<_> = shown.iter().map(|&bits| number(self.ty.scalar, bits)).collect();
                 match parts.join(", ") {
+                    _ if names && parts.len() > MOST_COMPONENTS_SHOWN => {
+                        format!("{}(...)", self.ty.name(language))
+                    }
                     parts if self.ty.is_scalar() => parts,
                     parts => format!("{}({parts})", self.ty.name(language)),
                 }

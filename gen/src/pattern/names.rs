@@ -26,7 +26,7 @@ const COMMUTATIVE: [&str; 19] = [
 ];
 
 /// Rows that spell another row's instruction, with that row's name.
-const SYNONYMS: [(&str, &str); 14] = [
+const SYNONYMS: [(&str, &str); 21] = [
     ("neg", "negate"),
     ("cast", "convert"),
     ("vector-ternary", "select"),
@@ -41,6 +41,13 @@ const SYNONYMS: [(&str, &str); 14] = [
     ("negate.matrix", "negate.float"),
     ("convert.matrix", "convert.float"),
     ("matrixCompMult", "multiply.float"),
+    ("pack16", "pack"),
+    ("pack32", "pack"),
+    ("pack64", "pack"),
+    ("packFloat2x16", "pack"),
+    ("unpack8", "unpack"),
+    ("unpack16", "unpack"),
+    ("unpack32", "unpack"),
 ];
 
 impl Operation {

@@ -14,6 +14,10 @@ use crate::ops::find;
 /// Higher than that of any input of a renumbered formula.
 const NEW_INPUT: usize = usize::MAX;
 
+/// Saturating rows, each with the row that gives the same where the value fits.
+const UNSATURATED: [(&str, &str); 3] =
+    [("convert_sat", "convert"), ("add_sat", "add"), ("sub_sat", "subtract")];
+
 /// Applies to the part with this place in [`Formula::parts`].
 #[derive(Clone, Copy)]
 enum Change {
@@ -29,6 +33,8 @@ enum Change {
     Bypass(usize),
     /// This row of one operand gives the same value: `0 - x` is `-x`.
     Unary(&'static str),
+    /// It saturates, and its value fits without that.
+    Unsaturate,
 }
 
 impl Experiment {
@@ -44,13 +50,24 @@ impl Experiment {
             + 20 * usize::from(has_vectors)
             + 5 * constants
             + 2 * repeats
+            + parts.iter().filter_map(|part| part.unsaturated_name()).count()
     }
 
-    /// The forms that lack one thing: an operation, a constant, a repeat or the setting.
+    /// The forms that lack one thing: an operation, a saturation, a constant, a repeat or the setting.
     pub fn simpler(&self, frame: &Program) -> Vec<Experiment> {
         use Change::*;
-        let changes =
-            [Keep, Cut, Load, Fold, Bypass(0), Bypass(1), Bypass(2), Unary("negate"), Unary("complement")];
+        let changes = [
+            Keep,
+            Cut,
+            Load,
+            Fold,
+            Bypass(0),
+            Bypass(1),
+            Bypass(2),
+            Unary("negate"),
+            Unary("complement"),
+            Unsaturate,
+        ];
         let changed =
             itertools::iproduct!(0..self.formula().parts().len(), changes).filter_map(|(at, change)| {
                 // Most changes do not apply, which the first row shows.
@@ -89,6 +106,11 @@ impl Experiment {
 }
 
 impl Formula {
+    fn unsaturated_name(&self) -> Option<&'static str> {
+        let stem = self.operation()?.stem();
+        UNSATURATED.iter().find(|(saturating, _)| *saturating == stem).map(|(_, plain)| *plain)
+    }
+
     fn changed(&self, at: usize, change: Change, frame: &Program) -> Option<Formula> {
         let part = self.parts()[at];
         let value = || part.value(frame);
@@ -108,6 +130,13 @@ impl Formula {
                 let operation = find(frame.language, name, &[operand.ty], Some(part.ty))?;
                 let unary = Formula::apply(operation, vec![operand.clone()]);
                 (unary.value(frame)? == value()?).then_some(unary)?
+            }
+            Change::Unsaturate => {
+                let (name, types) =
+                    (part.unsaturated_name()?, part.operands.iter().map(|it| it.ty).collect_vec());
+                let plain =
+                    Formula::apply(find(frame.language, name, &types, Some(part.ty))?, part.operands.clone());
+                (plain.value(frame)? == value()?).then_some(plain)?
             }
             _ => return None,
         };

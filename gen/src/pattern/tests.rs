@@ -1,5 +1,5 @@
 use super::*;
-use crate::ir::{Grid, Numeric, Scope, Stmt, Storage};
+use crate::ir::{Grid, Id, Numeric, Scope, Stmt, Storage};
 use crate::ops::Term;
 use crate::{Capabilities, Config, Language, Profile, bytes_of_seed, generate};
 
@@ -36,9 +36,41 @@ fn a_trace_goes_through_variables_and_into_the_side_not_taken() {
     let program = program(&[7], &[3]);
     let trace = &program.trace(&[0]).unwrap()[0];
     let whole = trace.formula(trace.operations().last().unwrap(), 5).unwrap();
-    assert_eq!(whole.written(Language::Glsl), "7 > 3 ? ((7 - 3) * 2) : -7");
+    assert_eq!(whole.written(Language::Glsl), "7 > 3 ? ((7 - 3) * 2) : -(7)");
     assert_eq!((whole.leaves().len(), whole.size(), whole.value(&program)), (3, 5, Some(vec![8])));
     assert_eq!(whole.on(&[vec![1], vec![3], vec![2]]).value(&program), Some(vec![0xffff_ffff]));
+}
+
+#[test]
+fn the_side_not_taken_shares_what_the_condition_computed() {
+    let mut program = program(&[3], &[7]);
+    let (language, ty) = (program.language, Numeric::from(Scalar::I32));
+    let cells = program.declare(ty, Storage::Input(Scope::Item, vec![3]));
+    let x = Term { expr: cells.into(), ty, language };
+    let y = Term { expr: Expr::Id(Id::LocalSize(0)), ty: Scalar::U32.into(), language }
+        .cast(Scalar::I32)
+        .by("add", 7);
+    let choice =
+        [x.clone().op("greater", [y.clone()]).expr, x.op("subtract", [y]).expr, Expr::integer(ty, 0)];
+    let out = program.declare(ty, Storage::Output(Scope::Item));
+    program.bodies = vec![vec![Stmt::Assign(out.into(), Expr::Choose(Box::new(choice)))]];
+    let both = || vec![Shape::Value(0, Values::ALL), Shape::Value(1, Values::ALL)];
+    let guarded =
+        Shape::Choose(vec![apply("greater", both()), apply("subtract", both()), Shape::Constant(only(0))]);
+    assert_eq!(Pattern::new(guarded).matches(&program.trace(&[0]).unwrap()[0]).count(), 1);
+}
+
+#[test]
+fn a_saturation_is_dropped_only_where_the_value_fits() {
+    let (language, ty) = (Language::OpenCl, Numeric::from(Scalar::U8));
+    let frame = Program::new(language, Grid { local: [1; 3], groups: [1; 3], subgroup: None });
+    let simpler_stems = |y: u64| {
+        let operands = vec![Formula::input(0, ty, vec![200]), Formula::input(1, ty, vec![y])];
+        let sum = Formula::apply(crate::ops::find(language, "add_sat", &[ty; 2], None).unwrap(), operands);
+        let simpler = Experiment::new(vec![sum], Setting::Straight).unwrap().simpler(&frame);
+        Vec::from_iter(simpler.iter().filter_map(|it| Some(it.formula().operation()?.stem())))
+    };
+    assert_eq!([55, 56].map(simpler_stems), [vec!["add"], vec![]]);
 }
 
 #[test]

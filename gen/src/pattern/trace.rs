@@ -10,6 +10,9 @@ use super::formula::{Formula, Head, some_value};
 use crate::eval::{Evaluation, Log, Site, Undefined};
 use crate::ir::{Expr, FunctionId, Numeric, Program, Scope, Stmt, Storage, VariableId, each_expr, each_stmt};
 
+/// So many evaluations cover the condition of a choice and the side that was taken.
+const LOOK_BACK: usize = 24;
+
 /// The nodes in the order in which they were computed. A value that is computed twice in one way is
 /// one node.
 #[derive(Default)]
@@ -48,6 +51,7 @@ impl Program {
                 let Some(&(_, expr, ty)) = sites.exprs.get(site) else { continue };
                 let node = tracer.node(expr, ty, some_value(cells, ty.scalar, &evaluation.mode));
                 tracer.latest.insert(*site, node);
+                tracer.evaluated.push((expr, node));
                 tracer.slots.extend(sites.stores.get(site).map(|&slot| (slot, node)));
             }
             tracer.trace
@@ -140,12 +144,14 @@ struct Tracer<'p> {
     /// The node of each expression that has been evaluated and not yet used.
     latest: HashMap<Site, usize>,
     slots: HashMap<Slot, usize>,
+    /// Each evaluation so far, with its node.
+    evaluated: Vec<(&'p Expr, usize)>,
 }
 
 impl<'p> Tracer<'p> {
     fn new(program: &'p Program, sites: &'p Sites<'p>, item: usize) -> Tracer<'p> {
-        let (trace, known, latest, slots) = Default::default();
-        Tracer { program, sites, item, trace, known, latest, slots }
+        let (trace, known, latest, slots, evaluated) = Default::default();
+        Tracer { program, sites, item, trace, known, latest, slots, evaluated }
     }
 
     fn node(&mut self, expr: &Expr, ty: Numeric, bits: Option<Vec<u64>>) -> usize {
@@ -187,6 +193,12 @@ impl<'p> Tracer<'p> {
     /// compute it all the same.
     fn operand(&mut self, expr: &Expr) -> usize {
         if let Some(node) = self.latest.remove(&Site::Expr(expr)) {
+            return node;
+        }
+        // The condition has often just computed the same: `x > y ? x - y : 0`.
+        if let Some(&(_, node)) =
+            self.evaluated.iter().rev().take(LOOK_BACK).find(|(other, _)| *other == expr)
+        {
             return node;
         }
         let ty = self.program.numeric_of(expr);

@@ -116,11 +116,17 @@ fn investigate(
     let words = Symptom::words_of(failed);
     let mut detail = words.clone().unwrap_or_else(|| outline.detail());
     // One operation is refused in many words, and each build of a compiler dies of it in its own place.
+    let has_same_needs = |needs: BTreeSet<Construct>| {
+        // An operation that is refused alone may get a wrong type, and then what uses it is refused.
+        let is_its_user = probe.verdict == Verdict::RejectsValid
+            && outline.operations.len() > 1
+            && needs.iter().any(|need| need.kind() == "op")
+            && needs.is_subset(&outline.needs());
+        is_its_user || !outline.operations.is_empty() && !detail.ends_with(')') && needs == outline.needs()
+    };
     let is_it = |fault: &&KnownFault| {
         words.as_ref().is_some_and(|words| fault.has_words(words))
-            || !outline.operations.is_empty()
-                && !detail.ends_with(')')
-                && marks::needs(&fault.avoid).contains(&outline.needs())
+            || marks::needs(&fault.avoid).any(has_same_needs)
     };
     if let Some(fault) = inquiry.known().find(is_it) {
         detail = fault.signature.detail.clone();

@@ -202,7 +202,8 @@ fn context(bench: &Bench, least: &Experiment) -> Result<Vec<Exchanges>, Error> {
             .chain(&twin)
             .flat_map(|it| it.exchanges(at, &bench.frame, &bench.capabilities));
         for (operation, other) in exchanges {
-            let is_alike = !is_folded || other.leaves().into_iter().eq(formula.leaves());
+            let is_alike =
+                !is_folded || other.ty == formula.ty && other.leaves().into_iter().eq(formula.leaves());
             let Some(table) = is_alike.then(|| table(bench, &other, least, ROWS_OF_AN_EXCHANGE)).flatten()
             else {
                 continue;
