@@ -6,7 +6,10 @@ mod data;
 mod module;
 mod place;
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
+use regex::{Captures, Regex};
 use warpsmith_gen::case::{Arg, Origin};
 use warpsmith_gen::{Case, Feature};
 use warpsmith_oracle::target::nvidia::Grid;
@@ -99,7 +102,8 @@ impl Host<'_> {
             parts.push(format!("#define COMPLAINTS {}\n", self.complaints.iter().map(c_string).format(", ")));
             parts.push(include_str!("../../host/complaints.c").into());
         }
-        parts.extend([include_str!("../../host/common.c").into(), work]);
+        let work = [include_str!("../../host/common.c"), &work].join("\n");
+        parts.push(without_idle_blocks(&work, &parts.concat()));
         parts.join("\n")
     }
 
@@ -213,4 +217,17 @@ fn source(bytes: &[u8]) -> String {
         pieces.map(c_string).join("\n    ")
     };
     format!("static const unsigned char source[] =\n    {initialiser};\n")
+}
+
+/// Leaves out each block that is there for an option which neither `code` nor what comes `before` it turns on.
+fn without_idle_blocks(code: &str, before: &str) -> String {
+    static BLOCK: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^#ifdef ([A-Z]\w+).*\n(?:[^#\n].*\n|\n)*?#endif\n").expect("the pattern is valid")
+    });
+    let kept = |block: &Captures| {
+        let definition = format!("#define {}", &block[1]);
+        let is_on = before.contains(&definition) || code.contains(&definition);
+        if is_on { block[0].to_owned() } else { String::new() }
+    };
+    BLOCK.replace_all(code, kept).into_owned()
 }

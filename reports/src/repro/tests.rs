@@ -109,6 +109,7 @@ fn a_repro_looks_for_an_error_that_the_driver_only_prints() {
     finding.failure.log = "ACO ERROR:\n    In file aco_validate.cpp:70\n    Bad edge\n".into();
     let host = fs::read(written(&finding).path().join("repro.c")).unwrap();
     assert!(host.contains_str("#define COMPLAINTS \"ACO ERROR:\""));
+    assert!(host.contains_str("#ifdef COMPLAINTS") && !host.contains_str("#ifdef IMAGES"));
 }
 
 #[test]
