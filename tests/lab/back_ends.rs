@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use itertools::Itertools;
 use tempfile::tempdir;
-use warpsmith_gen::{Case, Feature};
+use warpsmith_gen::case::Constant;
+use warpsmith_gen::{Case, Feature, Scalar};
 use warpsmith_oracle::judge::judge_one;
 use warpsmith_oracle::{Form, Lab, LabOptions, Outcome, Route, Step, Verdict, case_file};
 
@@ -138,7 +139,8 @@ fn each_translator_keeps_a_shaders_meaning() {
 #[test]
 fn slang_may_specialize_a_groups_size() {
     let mut case = shader();
-    case.source = SHADER.replace("local_size_x = 1", "local_size_x = 1, local_size_x_id = 0").into();
+    case.source = SHADER.replace("local_size_x = 1", "local_size_x_id = 0").into();
+    case.launch.spec_constants.insert(0, Constant { scalar: Scalar::U32, bits: 1 });
     assert_right(&route(&case, &["slang", "lavapipe-26"]), &case);
 }
 

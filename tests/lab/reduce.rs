@@ -97,6 +97,14 @@ fn a_split_keeps_its_diagnostic_and_takes_its_header_along() {
 }
 
 #[test]
+fn a_racy_shader_keeps_the_store_that_its_witness_needs() {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpora/users/racy-shader.comp");
+    let finding =
+        Workshop::new().reduce(&file, &["shaderc", "lavapipe-26", "swiftshader"], Verdict::WrongValue);
+    assert_small(&finding, 80, "t[l] = l + 1u");
+}
+
+#[test]
 fn a_source_that_does_not_parse_is_reduced() {
     let shop = Workshop::new();
     let file = shop.kernel(&haystack("x++; } } return x; } }"), "{}");
@@ -239,6 +247,20 @@ fn a_mutants_crash_is_found_once_and_then_known_without_a_compile() {
     let again = triage(&lab, failure, &[KnownFault::from(&finding)]).unwrap();
     assert!(matches!(&again[..], [Triaged::Duplicate(id)] if *id == finding.id()), "{again:?}");
     assert_eq!(lab.driver_cpu(), before);
+}
+
+#[test]
+fn a_refusal_that_a_fresh_worker_does_not_repeat_is_no_suspect() {
+    let (lab, route) = (lab_of(&["oclgrind", "rusticl"]), opencl("rusticl"));
+    let case = mutant("x += x == x;", "identity", "must-accept");
+    // What a worker says if an earlier kernel's option has stayed in force.
+    let mut strict = case.clone();
+    strict.launch.options = "-Werror".into();
+    let attempt = lab.attempt(&route, &strict).unwrap();
+    assert_eq!(judge_one(&case, &attempt), Verdict::RejectsValid, "{}", attempt.log);
+    let failure = Failure { attempt, case, program: None, verdict: Verdict::RejectsValid };
+    let results = triage(&lab, failure, &[]).unwrap();
+    assert!(matches!(results[..], [Triaged::Unconfirmed]), "{results:?}");
 }
 
 #[test]

@@ -139,3 +139,25 @@ fn clauses(program: &Program) -> Vec<String> {
     let of_structures = structures::among(&constructs).filter_map(|it| it.clause(program.language)).take(2);
     of_structures.chain(clauses).unique().take(4).map(String::from).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use warpsmith_gen::ir::{Grid, Numeric};
+    use warpsmith_gen::ops::find;
+    use warpsmith_gen::pattern::{Experiment, Formula, Setting};
+    use warpsmith_gen::{Feature, Language, Scalar};
+
+    use super::*;
+
+    #[test]
+    fn an_assumption_stays_only_if_an_expected_value_rests_on_it() {
+        let (language, ty) = (Language::OpenCl, Numeric::from(Scalar::F32));
+        let mut frame = Program::new(language, Grid { local: [1; 3], groups: [1; 3], subgroup: None });
+        frame.assumes = [Feature::HalfIeee, Feature::FloatDenormals].into();
+        let denormals = [0, 1].map(|number| Formula::input(number, ty, vec![1]));
+        let sum = Formula::apply(find(language, "add.float", &[ty; 2], None).unwrap(), denormals.into());
+        let mut program = Experiment::new(vec![sum], Setting::Straight).unwrap().program(&frame).unwrap();
+        drop_idle_assumptions(&mut program);
+        assert_eq!(program.assumes, [Feature::FloatDenormals].into());
+    }
+}

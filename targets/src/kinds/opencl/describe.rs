@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use opencl3::Result;
 use opencl3::device::{CL_DEVICE_TYPE_CPU, CL_FP_DENORM, CL_FP_INF_NAN, CL_FP_ROUND_TO_NEAREST, Device};
 use opencl3::platform::Platform;
+use opencl3::types::cl_name_version;
 use warpsmith_gen::{Capabilities, Feature};
 
 use super::versions::Versions;
@@ -74,9 +76,8 @@ fn features(device: &Device) -> Result<BTreeSet<Feature>> {
     let half = if has("cl_khr_fp16") { device.half_fp_config().unwrap_or(0) } else { 0 };
     let versions = Versions::of(device);
     let optional = device.opencl_c_features().unwrap_or_default();
-    let offers = |name: &[u8]| optional.iter().any(|feature| feature.name.starts_with(name));
-    let generic = offers(b"__opencl_c_generic_address_space\0");
-    let subgroups = has("cl_khr_subgroups") || offers(b"__opencl_c_subgroups\0");
+    let generic = offers(&optional, "__opencl_c_generic_address_space");
+    let subgroups = has_subgroups(&extensions, &optional);
     let features = [
         (Feature::Int8, true),
         (Feature::Int16, true),
@@ -103,4 +104,31 @@ fn features(device: &Device) -> Result<BTreeSet<Feature>> {
         (Feature::SubgroupShuffle, has("cl_khr_subgroup_shuffle")),
     ];
     Ok(features.into_iter().filter_map(|(feature, present)| present.then_some(feature)).collect())
+}
+
+/// OpenCL 3.0 has subgroups as an optional feature, which promises less than the extension does.
+fn has_subgroups(extensions: &str, optional: &[cl_name_version]) -> bool {
+    extensions.split_whitespace().contains("cl_khr_subgroups") || offers(optional, "__opencl_c_subgroups")
+}
+
+fn offers(optional: &[cl_name_version], name: &str) -> bool {
+    optional.iter().any(|feature| feature.name.split(|&byte| byte == 0).next() == Some(name.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn subgroups_come_by_the_extension_or_by_the_feature() {
+        let feature = |name: &str| {
+            [cl_name_version {
+                version: 0,
+                name: std::array::from_fn(|at| name.bytes().nth(at).unwrap_or(0)),
+            }]
+        };
+        assert!(has_subgroups("cl_khr_fp64 cl_khr_subgroups", &[]));
+        assert!(has_subgroups("cl_khr_fp64", &feature("__opencl_c_subgroups")));
+        assert!(!has_subgroups("cl_khr_subgroups_other", &feature("__opencl_c_subgroups_other")));
+    }
 }
