@@ -11,6 +11,9 @@ use super::record::{Finding, FindingId};
 use super::{arguable, tracker};
 use crate::{Form, Outcome, TargetId, Verdict};
 
+/// These take SPIR-V and give it, as an optimiser does, but go through another language.
+const ROUND_TRIPS: [&str; 2] = ["naga-wgsl", "spirv-cross"];
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -144,6 +147,7 @@ impl Finding {
         let Some(api) = self.route().step_of(&culprit).map(|step| step.api) else { return "driver" };
         match (api.takes(), api.gives()) {
             _ if self.signature.family == "spirv-opt" => "optimiser",
+            _ if ROUND_TRIPS.contains(&self.signature.family.as_str()) => "translator",
             (Form::Cuda, Some(Form::Ptx)) => "NVVM",
             (Form::Ptx, _) => "ptxas",
             (_, None) if self.targets.iter().any(|info| info.id == culprit && !info.runs) => "back-end",
