@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use warpsmith_gen::{Case, Config};
+use warpsmith_gen::{Case, Config, Program};
 use warpsmith_oracle::{Route, Verdict};
 
 use crate::corpus::Input;
@@ -43,7 +43,9 @@ pub(crate) enum Kernel {
     Input(Input),
     /// The sweep's kernel whose index is the seed, or some of its bodies.
     Swept(Option<Range<usize>>),
-    /// No seed would make it again: it comes of the user's corpus, or of a reduction.
+    /// What a reduction left of a generated program.
+    Reduced(Box<Program>),
+    /// No seed would make it again: it comes of the user's corpus, or of a reduction of source.
     Whole(Box<Case>),
 }
 
@@ -66,13 +68,20 @@ pub(crate) struct TriagedFailure {
     pub number: i64,
     pub new_findings: u32,
     pub took: Duration,
+    /// The others of its symptom now count as hits, and cost nothing.
+    #[serde(default)]
+    pub explains_the_rest: bool,
 }
 
 impl FailureChanges {
     /// Takes these failures out of the store unexamined.
     pub fn dropping(failures: &[Waiting]) -> FailureChanges {
-        let dropped =
-            |it: &Waiting| TriagedFailure { number: it.number, new_findings: 0, took: Duration::ZERO };
+        let dropped = |it: &Waiting| TriagedFailure {
+            number: it.number,
+            new_findings: 0,
+            took: Duration::ZERO,
+            explains_the_rest: false,
+        };
         FailureChanges { new: Vec::new(), triaged: failures.iter().map(dropped).collect() }
     }
 }

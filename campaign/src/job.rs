@@ -102,6 +102,9 @@ pub(crate) enum Source {
 pub(crate) struct CrossCheck {
     pub signature: Signature,
     pub case: Case,
+    /// Its IR, if it was generated.
+    #[serde(default)]
+    pub program: Option<serde_json::Value>,
     /// The route on which it fails.
     pub route: Route,
 }

@@ -7,7 +7,8 @@ use std::num::{NonZeroU8, NonZeroU16};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use warpsmith_gen::Profile;
-use warpsmith_oracle::{Form, TargetId, TargetInfo};
+use warpsmith_oracle::finding::version_of;
+use warpsmith_oracle::{Form, TargetInfo};
 use warpsmith_targets::gap::Gap;
 use warpsmith_targets::kinds::has_gap;
 
@@ -126,19 +127,9 @@ pub(crate) fn is_superseded<'a>(
     let is_later = |other: &TargetInfo| {
         other.id.family() == family
             && Role::of(other) == Role::of(target)
-            && version(&other.id) > version(&target.id)
+            && version_of(&other.id) > version_of(&target.id)
     };
     !target.hardware && (RETIRED.contains(&family) || among.into_iter().any(is_later))
-}
-
-/// The id without its chip.
-pub(crate) fn release(id: &TargetId) -> &str {
-    id.as_str().split('/').next().unwrap_or_default()
-}
-
-fn version(id: &TargetId) -> Vec<u64> {
-    let numbers = release(id)[id.family().len()..].split(|c: char| !c.is_ascii_digit());
-    numbers.filter_map(|number| number.parse().ok()).collect()
 }
 
 impl Tuning {

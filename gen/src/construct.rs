@@ -97,6 +97,8 @@ parts! {
     SpecializedGroupSize = "launch:specialized-group-size",
     LargeGroup = "launch:large-group",
     FloatControls = "launch:float-controls",
+    Std140 = "layout:std140",
+    ScalarLayout = "layout:scalar",
 }
 
 /// A group is large if Vulkan does not promise it (Vulkan, "Required Limits").

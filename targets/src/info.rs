@@ -22,9 +22,14 @@ impl TargetId {
         &self.0
     }
 
+    /// The name and the version, which the chips of one compiler share.
+    pub fn without_chip(&self) -> &str {
+        self.0.split('/').next().unwrap_or_default()
+    }
+
     /// The name without version or model, which the versions of one driver share.
     pub fn family(&self) -> &str {
-        let versioned = self.0.split('/').next().unwrap_or_default();
+        let versioned = self.without_chip();
         let mut dashes = versioned.match_indices('-').map(|(at, _)| at);
         let version = dashes.find(|at| versioned[at + 1..].starts_with(|c: char| c.is_ascii_digit()));
         &versioned[..version.unwrap_or(versioned.len())]

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use tempfile::tempdir;
 use warpsmith_gen::case::Constant;
 use warpsmith_gen::{Case, Feature, Scalar};
-use warpsmith_oracle::judge::judge_one;
+use warpsmith_oracle::judge::{judge, judge_one};
 use warpsmith_oracle::{Form, Lab, LabOptions, Outcome, Route, Step, Verdict, case_file};
 
 use crate::support::{declare_only, kernel, options, write_kernel};
@@ -145,6 +145,28 @@ fn slang_may_specialize_a_groups_size() {
 }
 
 #[test]
+fn slang_lays_matrices_out_as_glsl_does() {
+    let source = "#version 450\nlayout(local_size_x = 1) in;\nlayout(binding = 0) buffer Data { mat2 m; };\n\
+                  void main() { m = mat2(1, 2, 3, 4); }\n";
+    let launch = r#"{"groups": [1], "args": [{"type": "float", "len": 4, "expect": [1, 2, 3, 4]}]}"#;
+    let case = case_file::read(&write_kernel(tempdir().unwrap().path(), "k.comp", source, launch)).unwrap();
+    assert_right(&route(&case, &["slang", "lavapipe-26"]), &case);
+}
+
+#[test]
+fn a_barrier_that_a_front_end_narrows_is_not_laid_on_the_driver() {
+    let source = "#version 450\nlayout(local_size_x = 8) in;\nlayout(binding = 0) buffer Data { uint data[8]; };\n\
+                  shared uint passed[8];\nvoid main() {\n  uint at = gl_LocalInvocationIndex;\n\
+                  passed[at] = data[at];\n  barrier();\n  data[at] = passed[4];\n}\n";
+    let launch =
+        r#"{"groups": [1], "args": [{"type": "uint", "len": 8, "fill": "index", "expect": [4, 4, 4, 4]}]}"#;
+    let case = case_file::read(&write_kernel(tempdir().unwrap().path(), "k.comp", source, launch)).unwrap();
+    let attempts = [["naga-31", "swiftshader"], ["naga-31", "lavapipe-26"], ["shaderc", "swiftshader"]]
+        .map(|steps| everything().attempt(&route(&case, &steps), &case).unwrap());
+    assert_eq!(judge(&case, &attempts).culprits.iter().map(|id| id.family()).collect_vec(), ["naga"]);
+}
+
+#[test]
 fn spirv_opt_knows_every_pass_and_gets_another_list_for_each_seed() {
     let (lab, case) = (everything(), shader());
     let mut steps = route(&case, &["shaderc", "spirv-opt", "lavapipe-26"]).steps();
@@ -158,15 +180,18 @@ fn spirv_opt_knows_every_pass_and_gets_another_list_for_each_seed() {
 fn what_a_translator_does_not_take_is_unsupported() {
     let mut case = shader();
     let carrying = "{ uint carry; data[0] = int(uaddCarry(1u, uint(data[i]), carry)); }";
-    case.source = SHADER.replace("data[0] += data[i];", carrying).into();
-    let attempt =
-        everything().attempt(&route(&case, &["shaderc", "naga-wgsl", "lavapipe-26"]), &case).unwrap();
-    assert_eq!(
-        (attempt.target.family(), attempt.outcome.name()),
-        ("naga-wgsl", "unsupported"),
-        "{}",
-        attempt.log
-    );
+    let falling_through = "switch (data[i]) { case 5: data[0] += 2; default: data[0] += 3; }";
+    for statement in [carrying, falling_through] {
+        case.source = SHADER.replace("data[0] += data[i];", statement).into();
+        let attempt =
+            everything().attempt(&route(&case, &["shaderc", "naga-wgsl", "lavapipe-26"]), &case).unwrap();
+        assert_eq!(
+            (attempt.target.family(), attempt.outcome.name()),
+            ("naga-wgsl", "unsupported"),
+            "{}",
+            attempt.log
+        );
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fs;
 
 use itertools::Itertools;
 use serde_json::Value;
-use warpsmith_gen::ir::{Grid, Numeric, Scope, Stmt, Storage};
+use warpsmith_gen::ir::{Grid, Numeric, Packing, Scope, Stmt, Storage};
 use warpsmith_gen::ops::Term;
 use warpsmith_gen::{Language, Program, Scalar};
 use warpsmith_oracle::finding::{Kind, Notes};
@@ -229,4 +229,30 @@ fn a_reduction_keeps_no_witness_that_was_right_on_stale_memory() {
         .unwrap();
     let reduced = fs::read_to_string(out.join("shader.comp")).unwrap();
     assert!(reduced.matches("t[").count() >= 3, "{reduced}");
+}
+
+#[test]
+fn a_broken_layout_is_one_finding_and_not_one_for_each_operation() {
+    // On its way through WGSL, an array loses the stride of std140.
+    let bodies: [Body; 3] = [
+        (Scalar::I32, [5, 3], |a, b| a.op("add", [b])),
+        (Scalar::I32, [5, 3], |a, b| a.op("xor", [b])),
+        (Scalar::U32, [5, 3], |a, b| a.op("min", [b])),
+    ];
+    let mut program = pack(Language::Glsl, &bodies);
+    (program.grid.local[0], program.options.packing) = (2, Packing::Std140);
+    for variable in program.variables.values_mut() {
+        if let Storage::Input(_, values) = &mut variable.storage {
+            values.push(values[0]);
+        }
+    }
+    let lab = crate::back_ends::everything();
+    let route = crate::back_ends::route(&program.lower().case, &["shaderc", "naga-wgsl", "lavapipe-26"]);
+    let found = findings(lab, failure(lab, &route, program.clone()), &[]);
+    assert_eq!(found.iter().map(|it| it.signature.detail.as_str()).collect_vec(), ["needs layout:std140"]);
+
+    let again = failure(lab, &route, program);
+    let known = [KnownFault::from(&found[0])];
+    let arrival = recognise(&again.case, again.program.as_ref(), &again.attempt, again.verdict, &known);
+    assert_eq!(arrival.hits, [found[0].id()]);
 }

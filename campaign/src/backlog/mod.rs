@@ -104,6 +104,9 @@ impl Backlog {
             let history = history.or_insert(History { fruitless: 0, took: done.took });
             history.fruitless = if done.new_findings > 0 { 0 } else { history.fruitless.saturating_add(1) };
             history.took = (history.took + done.took) / 2;
+            if done.explains_the_rest {
+                *history = History { fruitless: 0, took: Duration::ZERO };
+            }
         }
         self.groups.retain(|_, group| group.waiting > 0);
         for mut failure in changes.new {

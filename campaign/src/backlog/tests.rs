@@ -50,11 +50,16 @@ impl Bench {
 
     /// Triages the next failure, which takes a second and is nothing new.
     fn triage(&mut self) -> Option<u64> {
+        self.triage_explaining(false)
+    }
+
+    fn triage_explaining(&mut self, explains_the_rest: bool) -> Option<u64> {
         let seed = self.open()?;
         let target = self.records.targets.values_mut().find(|target| !target.open.is_empty()).unwrap();
         let job = target.open.remove(0);
         let number = job.work.failures().unwrap()[0].number;
-        let triaged = vec![TriagedFailure { number, new_findings: 0, took: Duration::from_secs(1) }];
+        let triaged =
+            vec![TriagedFailure { number, new_findings: 0, took: Duration::from_secs(1), explains_the_rest }];
         let changes = FailureChanges { new: Vec::new(), triaged };
         self.backlog.apply(&job.target, target.info.id.family(), &job.work, changes);
         Some(seed)
@@ -104,6 +109,17 @@ fn the_least_familiar_and_the_quickest_go_first_and_all_are_served_once() {
     assert_eq!(Vec::from_iter(std::iter::from_fn(|| bench.triage())), [1, 2, 3, 4]);
     bench.save();
     assert_eq!((bench.store.waiting().unwrap().len(), bench.store.failure_bytes().unwrap()), (0, 0));
+}
+
+#[test]
+fn failures_that_a_finding_explains_do_not_wait_behind_dear_ones() {
+    let mut bench = Bench::new();
+    let failure = |(seed, symptom, millis)| StoredFailure {
+        cost: Duration::from_millis(millis),
+        ..stored_failure(TARGETS[0], symptom, seed)
+    };
+    bench.add(TARGETS[0], [(1, "same words", 50), (2, "same words", 50), (3, "other", 100)].map(failure));
+    assert_eq!([bench.triage_explaining(true), bench.triage(), bench.triage()], [1, 2, 3].map(Some));
 }
 
 #[test]

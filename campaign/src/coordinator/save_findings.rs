@@ -2,7 +2,7 @@
 //! that has its fault, so two runners that reduce one fault at once make one finding.
 
 use warpsmith_oracle::triage::KnownFault;
-use warpsmith_oracle::{Finding, FindingId, TargetInfo, Verdict};
+use warpsmith_oracle::{Finding, FindingId, TargetId, TargetInfo, Verdict};
 
 use crate::job::CrossCheck;
 use crate::plan::{Knowledge, TargetState};
@@ -110,19 +110,21 @@ impl Knowledge for Known<'_> {
             target.cursor.findings += 1;
             let KnownFault { signature, culprits, .. } = &entry.fault;
             let is_related = culprits.iter().any(|culprit| culprit.lineage() == target.info.id.lineage());
+            let is_other_chip = |tried: &TargetId| tried.without_chip() == target.info.id.without_chip();
             if target.languages.contains(&entry.language)
                 && signature.verdict.blames()
                 && (signature.verdict != Verdict::WrongValue || target.info.runs || is_related)
                 && !entry.tried_on.contains(&target.info.id)
+                && (is_related || target.info.runs || !entry.tried_on.iter().any(is_other_chip))
             {
-                let Finding { signature, case, failure, .. } = self.store.finding(&entry.id)?;
+                let Finding { signature, case, program, failure, .. } = self.store.finding(&entry.id)?;
                 // A kernel that took one device down might take the next, and teach nothing that is worth that.
                 if target.info.hardware
                     && (failure.outcome.died_running() || signature.verdict == Verdict::Hang)
                 {
                     continue;
                 }
-                return Ok(Some(CrossCheck { signature, case, route: failure.route }));
+                return Ok(Some(CrossCheck { signature, case, program, route: failure.route }));
             }
         }
         Ok(None)

@@ -125,6 +125,7 @@ impl Runner<'_> {
 pub(super) fn make(config: Config, mut recipe: Recipe, users_kernels: &[Case]) -> Made {
     let program = match &recipe.kernel {
         Kernel::Whole(case) => return Made::of_case(Case::clone(case), config, recipe),
+        Kernel::Reduced(program) => Program::clone(program),
         Kernel::Input(Input(bytes)) => generate(bytes, &config),
         Kernel::Swept(bodies) => {
             let sweep = sweeps::of(config.language, &config.capabilities);

@@ -1,7 +1,7 @@
 //! Tries a finding's reduced case on a target that has not seen it: one on another machine, or a
 //! driver that has been upgraded since.
 
-use warpsmith_gen::Config;
+use warpsmith_gen::{Config, Program};
 use warpsmith_oracle::judge::judge_one;
 use warpsmith_oracle::{Outcome, Route, Step, Verdict};
 
@@ -35,8 +35,7 @@ impl Runner<'_> {
         let culprit = (another_version && same_fault).then(|| local.info.id.clone());
         if verdict.blames() && culprit.is_none() {
             let config = Config::new(case.language, self.lab.capabilities(&route));
-            let recipe =
-                Recipe { seed: 0, kernel: Kernel::Whole(Box::new(case.clone())), route: route.clone() };
+            let recipe = Recipe { seed: 0, kernel: kernel_of(check), route: route.clone() };
             self.conclude(cases::make(config, recipe, &[]), attempt.clone(), verdict, false, done)?;
         }
         let targets = route.steps().iter().filter_map(|step| self.lab.info(&step.target)).cloned().collect();
@@ -66,5 +65,40 @@ impl Runner<'_> {
         local
             .route_like(&check.route, check.case.language, check.signature.verdict == Verdict::WrongValue)
             .cloned()
+    }
+}
+
+/// With its IR, a failure has its cause looked for like any other, and so gets the same id.
+fn kernel_of(CrossCheck { case, program, .. }: &CrossCheck) -> Kernel {
+    let program = program.clone().and_then(|it| serde_json::from_value::<Program>(it).ok());
+    let is_it =
+        |it: &Program| it.is_well_typed() && it.try_lower().is_ok_and(|it| it.case.source == case.source);
+    program
+        .filter(is_it)
+        .map_or_else(|| Kernel::Whole(Box::new(case.clone())), |it| Kernel::Reduced(Box::new(it)))
+}
+
+#[cfg(test)]
+mod tests {
+    use warpsmith_gen::{Capabilities, Language, bytes_of_seed, generate};
+    use warpsmith_oracle::finding::Signature;
+
+    use super::*;
+    use crate::fixtures::route;
+
+    #[test]
+    fn a_case_keeps_its_program_only_if_that_still_makes_it() {
+        let config =
+            Config { bodies: 1, ..Config::new(Language::OpenCl, Capabilities::typical(Language::OpenCl)) };
+        let [own, other] = [1, 2].map(|seed| generate(&bytes_of_seed(seed), &config));
+        let has_program = |program: &Program| {
+            let signature =
+                Signature { family: "a".into(), verdict: Verdict::WrongValue, detail: String::new() };
+            let program = serde_json::to_value(program).ok();
+            let check = CrossCheck { signature, case: own.lower().case, program, route: route("a-1") };
+            let recipe = Recipe { seed: 0, kernel: kernel_of(&check), route: check.route };
+            cases::make(config.clone(), recipe, &[]).program.is_some()
+        };
+        assert_eq!([&own, &other].map(has_program), [true, false]);
     }
 }

@@ -45,7 +45,10 @@ impl Runner<'_> {
         let Made { config, recipe, case, program, .. } = made;
         let (mut symptom, mut novelty) = (String::new(), 1.0);
         if !fixed {
-            let arrival = recognise(&case, program.as_ref(), &attempt, verdict, &self.known_faults());
+            let mut arrival = recognise(&case, program.as_ref(), &attempt, verdict, &self.known_faults());
+            if let Some(id) = arrival.new_form_of.take().filter(|id| !lock(&self.known).samples_form_of(id)) {
+                (arrival.hits, arrival.needs_triage) = (vec![id], false);
+            }
             if !arrival.needs_triage {
                 arrival.hits.into_iter().for_each(|id| *done.tally.hits.entry(id).or_default() += 1);
                 done.tally.count_mutant(
@@ -90,6 +93,7 @@ impl Runner<'_> {
                     number: *number,
                     new_findings: 0,
                     took: Duration::ZERO,
+                    explains_the_rest: true,
                 });
                 continue;
             }
@@ -115,6 +119,7 @@ impl Runner<'_> {
                 number: *number,
                 new_findings,
                 took: start.elapsed(),
+                explains_the_rest: same_words.is_some() && failure.novelty >= 1.0,
             });
         }
         Ok(())

@@ -1,11 +1,11 @@
 //! The faults that a runner knows of: the campaign's, and its own that are still on their way there.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use warpsmith_gen::Construct;
-use warpsmith_oracle::Route;
 use warpsmith_oracle::triage::KnownFault;
+use warpsmith_oracle::{FindingId, Route};
 
 use super::Runner;
 use crate::Error;
@@ -18,9 +18,18 @@ pub(super) struct Known {
     /// The latest change of the campaign's findings that `faults` is sure to show.
     as_of: Option<JobId>,
     unpublished: Vec<KnownFault>,
+    /// How often each has come in a form that is not stepped around.
+    new_forms: BTreeMap<FindingId, u32>,
 }
 
 impl Known {
+    /// Counts a new form of a fault, and says whether to look into it. That is done ever more rarely.
+    pub fn samples_form_of(&mut self, id: &FindingId) -> bool {
+        let count = self.new_forms.entry(id.clone()).or_default();
+        *count = count.saturating_add(1);
+        count.is_power_of_two()
+    }
+
     pub fn add_own(&mut self, fault: KnownFault) {
         Arc::make_mut(&mut self.faults).push(fault.clone());
         self.unpublished.push(fault);
@@ -60,6 +69,12 @@ pub(super) fn to_avoid(faults: &[KnownFault], route: &Route) -> BTreeSet<Constru
 mod tests {
     use super::*;
     use crate::fixtures::{finding, route};
+
+    #[test]
+    fn new_forms_of_one_fault_are_sampled_ever_more_rarely() {
+        let (mut known, id) = (Known::default(), finding("pocl-3.1", "fold").id());
+        assert_eq!(Vec::from_iter((1..=40).filter(|_| known.samples_form_of(&id))), [1, 2, 4, 8, 16, 32]);
+    }
 
     #[test]
     fn a_fault_is_avoided_only_where_its_culprit_is() {

@@ -10,6 +10,8 @@ use warpsmith_gen::pattern::Pattern;
 use super::cases::Made;
 
 const MOST: usize = 64;
+/// Expected values are most of a program's memory.
+const MOST_OUTPUTS: u64 = 300_000;
 
 #[derive(Default)]
 pub(super) struct Spares {
@@ -19,10 +21,12 @@ pub(super) struct Spares {
 
 impl Spares {
     pub fn keep(&mut self, made: Arc<Made>, family: &str) {
-        if self.kept.len() >= MOST {
+        self.kept.push_back((made, vec![family.into()]));
+        let outputs =
+            |kept: &VecDeque<(Arc<Made>, _)>| kept.iter().map(|(it, _)| it.contents.outputs).sum::<u64>();
+        while self.kept.len() > MOST || outputs(&self.kept) > MOST_OUTPUTS {
             self.kept.pop_front();
         }
-        self.kept.push_back((made, vec![family.into()]));
     }
 
     /// One that `wanted` might as well have made, and which the family has not had.

@@ -11,7 +11,6 @@ use super::{Done, LocalTarget, Runner};
 use crate::Error;
 use crate::job::Batch;
 use crate::threads::lock;
-use crate::tuning::release;
 
 /// One mutant in this many is shown to a second target,
 const COMPARE_ONE_IN: u64 = 4;
@@ -37,7 +36,7 @@ impl Runner<'_> {
             return Ok(());
         }
         let is_peer = |other: &&LocalTarget| {
-            other.info.api == local.info.api && release(&other.info.id) != release(&local.info.id)
+            other.info.api == local.info.api && other.info.id.without_chip() != local.info.id.without_chip()
         };
         let peers: Vec<_> = self.locals.iter().filter(is_peer).collect();
         let peer = (seed / COMPARE_ONE_IN).checked_rem(peers.len() as u64).map(|turn| peers[turn as usize]);

@@ -13,7 +13,7 @@ pub(super) fn of(language: Language, capabilities: &Capabilities) -> Arc<Sweep> 
     if let Some((.., sweep)) = made.iter().find(|made| made.0 == language && made.1 == *capabilities) {
         return sweep.clone();
     }
-    let sweep = Arc::new(Sweep::new(language, capabilities));
+    let sweep = Arc::new(Sweep::among(language, capabilities, made.iter().map(|(.., sweep)| &**sweep)));
     made.push((language, capabilities.clone(), sweep.clone()));
     sweep
 }

@@ -27,7 +27,7 @@ enum Change {
     Cut,
     /// It is a constant or a repeated input, and this one use of it is loaded.
     Load,
-    /// It is made of constants, and becomes one.
+    /// It is made of constants, or of one value twice as `x ^ x` is, and becomes a constant.
     Fold,
     /// This operand has the same value, and takes its place.
     Bypass(usize),
@@ -106,6 +106,11 @@ impl Experiment {
 }
 
 impl Formula {
+    fn may_be_folded(&self) -> bool {
+        let is_of_one_value = matches!(&self.operands[..], [left, right] if left == right);
+        is_of_one_value || !self.is_leaf() && self.leaves().into_iter().all(Formula::is_constant)
+    }
+
     fn unsaturated_name(&self) -> Option<&'static str> {
         let stem = self.operation()?.stem();
         UNSATURATED.iter().find(|(saturating, _)| *saturating == stem).map(|(_, plain)| *plain)
@@ -118,9 +123,7 @@ impl Formula {
             Change::Keep => return Some(part.renumbered()),
             Change::Cut if !part.is_leaf() => Formula::input(NEW_INPUT, part.ty, value()?),
             Change::Load => Formula::input(NEW_INPUT, part.ty, part.bits()?.into()),
-            Change::Fold if !part.is_leaf() && part.leaves().into_iter().all(Formula::is_constant) => {
-                Formula::constant(part.ty, value()?)
-            }
+            Change::Fold if part.may_be_folded() => Formula::constant(part.ty, value()?),
             Change::Bypass(operand) => {
                 let operand = part.operands.get(operand).filter(|it| it.ty == part.ty)?;
                 (operand.value(frame)? == value()?).then(|| operand.clone())?

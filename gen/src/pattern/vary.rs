@@ -43,15 +43,18 @@ impl Formula {
     /// With one component type in the place of another, and values that play the same parts.
     pub fn retyped(&self, from: Scalar, to: Scalar) -> Option<Formula> {
         let opposite = |it: Scalar| if it.is_signed() { it.unsigned() } else { it.signed() };
-        let retype = |ty: Numeric| match ty.scalar {
-            scalar if scalar == from => ty.of(to),
-            scalar if from.is_integer() && scalar == opposite(from) => ty.of(opposite(to)),
-            _ => ty,
-        };
         let convert = |old: Numeric, bits: &[u64], new: Numeric| {
             bits.iter().map(|&bits| translate(old.scalar, bits, new.scalar)).collect()
         };
-        self.rebuilt(&retype, &convert)
+        // An operand of the other sign may have to keep its sign, as a shuffle's mask does.
+        [opposite(to), to].into_iter().find_map(|for_opposite| {
+            let retype = |ty: Numeric| match ty.scalar {
+                scalar if scalar == from => ty.of(to),
+                scalar if from.is_integer() && scalar == opposite(from) => ty.of(for_opposite),
+                _ => ty,
+            };
+            self.rebuilt(&retype, &convert)
+        })
     }
 
     /// With vectors of another width, or scalars, in the place of its widest values.

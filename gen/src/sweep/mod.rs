@@ -17,27 +17,41 @@ mod tests;
 mod tree;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use pack::Pack;
 use stages::Stage;
 
 use crate::float::ASSUMABLE;
 use crate::ir::{Grid, Standard};
+use crate::ops::Operation;
 use crate::{Capabilities, Construct, GENERATOR_VERSION, Language, Lowered, Program};
 
 /// The kernels of the sweep for one kind of target, the most telling first.
+#[derive(Clone)]
 pub struct Sweep {
     /// Has everything but a launch and bodies.
     frame: Program,
     capabilities: Capabilities,
-    stages: Vec<Stage>,
+    /// These three take megabytes, and are shared by the sweeps that have the same operations.
+    operations: Arc<Vec<Operation>>,
+    stages: Arc<Vec<Stage>>,
     /// For each kernel, its stage and its number within the stage.
-    order: Vec<(usize, u64)>,
+    order: Arc<Vec<(usize, u64)>>,
     first_part: u64,
 }
 
 impl Sweep {
     pub fn new(language: Language, capabilities: &Capabilities) -> Sweep {
+        Sweep::among(language, capabilities, [])
+    }
+
+    /// The same as [`Sweep::new`], but it shares memory with any of `others` that has the same operations.
+    pub fn among<'a>(
+        language: Language,
+        capabilities: &Capabilities,
+        others: impl IntoIterator<Item = &'a Sweep>,
+    ) -> Sweep {
         let mut frame = Program::new(language, Grid { local: [1; 3], groups: [1; 3], subgroup: None });
         frame.assumes = ASSUMABLE.into_iter().filter(|&feature| capabilities.has(feature)).collect();
         // Without it a compiler must load a shared input again after each store, which takes it longer.
@@ -48,6 +62,12 @@ impl Sweep {
             .unwrap_or_default();
 
         let operations = operations::Operations::new(language, capabilities, frame.options.standard);
+        let (listed, capabilities) = (operations.listed(), capabilities.clone());
+        if let Some(twin) =
+            others.into_iter().find(|it| it.frame.language == language && *it.operations == listed)
+        {
+            return Sweep { frame, capabilities, ..twin.clone() };
+        }
         let (mut stages, mut order, mut first_part) = (Vec::new(), Vec::new(), 0);
         for round in stages::rounds(&operations) {
             let round: Vec<_> =
@@ -60,7 +80,14 @@ impl Sweep {
             order.extend(places.map(|(turn, at)| (stages.len() + at, turn)));
             stages.extend(round);
         }
-        Sweep { frame, capabilities: capabilities.clone(), stages, order, first_part }
+        Sweep {
+            frame,
+            capabilities,
+            operations: listed.into(),
+            stages: stages.into(),
+            order: order.into(),
+            first_part,
+        }
     }
 
     pub fn kernels(&self) -> u64 {

@@ -62,6 +62,10 @@ impl Operations {
         Operations { language, all }
     }
 
+    pub fn listed(&self) -> Vec<Operation> {
+        self.all.iter().map(|known| known.operation).collect()
+    }
+
     /// Each operation of these classes belongs to one width: that of its widest type.
     pub fn of_width(&self, width: u8, classes: &[Class]) -> Vec<Operation> {
         self.matching(classes, |known| known.operation.types().map(|ty| ty.width).max() == Some(width))

@@ -150,3 +150,15 @@ fn the_profile_takes_its_index_from_the_bytes() {
     assert_eq!(generate(&3u64.to_le_bytes(), &config), typical(language).kernel(3));
     assert!(generate(&bytes_of_seed(1), &config).try_lower().is_ok());
 }
+
+#[test]
+fn sweeps_of_the_same_operations_share_their_stages_and_keep_their_own_limits() {
+    let (language, first) = (Language::Glsl, typical(Language::Glsl));
+    let mut capabilities = Capabilities { max_group_size: 64, ..Capabilities::typical(language) };
+    let (shared, alone) =
+        (Sweep::among(language, &capabilities, [&first]), Sweep::new(language, &capabilities));
+    assert!(Arc::ptr_eq(&shared.stages, &first.stages));
+    assert!(shared.digest() == alone.digest() && shared.kernel(0) == alone.kernel(0));
+    capabilities.features.remove(&crate::Feature::Int64);
+    assert!(!Arc::ptr_eq(&Sweep::among(language, &capabilities, [&first]).stages, &first.stages));
+}

@@ -78,8 +78,7 @@ impl FromStr for Kind {
 
 /// The numbers in an id, less its model. They order the versions of one family.
 pub fn version_of(id: &TargetId) -> Vec<u64> {
-    let versioned = id.as_str().split('/').next().unwrap_or_default();
-    let numbers = versioned[id.family().len()..].split(|c: char| !c.is_ascii_digit());
+    let numbers = id.without_chip()[id.family().len()..].split(|c: char| !c.is_ascii_digit());
     numbers.filter_map(|number| number.parse().ok()).collect()
 }
 

@@ -4,6 +4,7 @@
 //! could be any step's, and so could the crash of a kernel that the driver is shown to compile. It is laid on the step after the longest start of the route that is right on some
 //! other route.
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 use warpsmith_gen::Case;
 use warpsmith_gen::case::Origin;
@@ -82,6 +83,10 @@ struct Evidence<'a> {
 impl Evidence<'_> {
     fn culprit(&self, run: &Run) -> Option<TargetId> {
         let (compiler, driver) = (Some(self.first_in_doubt(run).clone()), Some(run.driver.target.clone()));
+        // Such code is right by luck wherever a subgroup is as large as the group.
+        if self.narrows_a_barrier(run.attempt) {
+            return compiler;
+        }
         if self.is_right_somewhere(run) {
             return driver;
         }
@@ -108,7 +113,7 @@ impl Evidence<'_> {
         if !cleared.is_empty() {
             return compiler.filter(|_| !cleared.iter().map(|it| it.target.family()).all_equal());
         }
-        if self.wrong.iter().map(|other| &other.driver).all_equal() {
+        if self.wrong.iter().map(|other| (other.driver.target.family(), other.driver.api)).all_equal() {
             return driver;
         }
         let expectation_is_known = !self.right.is_empty() || self.case.origin == Origin::User && !hung;
@@ -132,6 +137,11 @@ impl Evidence<'_> {
 
     fn is_faulty(&self, driver: &Step) -> bool {
         self.wrong.iter().any(|run| run.driver == *driver && self.is_right_somewhere(run))
+    }
+
+    fn narrows_a_barrier(&self, attempt: &Attempt) -> bool {
+        attempt.spirv.as_ref().is_some_and(|module| spirv::has_subgroup_barrier(module))
+            && !self.case.source.contains_str("subgroupBarrier")
     }
 
     fn module_shows_fault(&self, attempt: &Attempt) -> bool {
@@ -196,6 +206,22 @@ mod tests {
         ] {
             assert_eq!(blamed(Origin::Generated, table), culprits, "{table}");
         }
+    }
+
+    #[test]
+    fn two_versions_of_one_driver_that_fail_behind_every_front_end_are_to_blame() {
+        let attempt = |(front_end, driver)| {
+            let (front_end, driver) = (TargetId::new(front_end), Some(TargetId::new(driver)));
+            Attempt::new(
+                Route::Glsl { front_end, optimisation: Optimisation::None, driver },
+                Outcome::Ran(vec![vec![0]]),
+            )
+        };
+        let attempts = itertools::iproduct!(["f", "g"], ["x-1", "x-2"]).map(attempt).collect_vec();
+        assert_eq!(
+            judge(&expecting_a_dot(Origin::Generated), &attempts).culprits.iter().join(" "),
+            "x-1 x-2"
+        );
     }
 
     #[test]

@@ -19,7 +19,8 @@ pub fn fan_out(lab: &Lab, case: &Case, failed: &Attempt) -> Result<Vec<Attempt>,
         let others = exchanges(lab, &compilers, compilers.len() - 1);
         return others.iter().filter(|other| !other.is_empty()).map(|other| attempt(other, None)).collect();
     };
-    let others = other_drivers(lab, &compilers, &driver);
+    let mut others = other_drivers(lab, &compilers, &driver);
+    others.retain(|other| !matches!(failed.outcome, Outcome::Ran(_)) || runs(lab, other));
     let mut attempts: Vec<_> = others.iter().map(|other| attempt(&compilers, Some(other))).try_collect()?;
     let is_wrong = |attempt: &Attempt| has_run(attempt) && judge_one(case, attempt).blames();
     // If the code fails everywhere, so may another's: that needs a second driver's word too.
@@ -82,12 +83,21 @@ pub(super) fn has_run(attempt: &Attempt) -> bool {
     matches!(attempt.outcome, Outcome::Ran(_)) || attempt.outcome.died_running()
 }
 
-/// Code that is under suspicion is not known to stay in bounds, so it goes to no other GPU.
+fn runs(lab: &Lab, step: &Step) -> bool {
+    lab.info(&step.target).is_some_and(|info| info.runs)
+}
+
+/// Code that is under suspicion is not known to stay in bounds, so it goes to no other GPU. Of an
+/// unrelated compiler that runs nothing, one chip is enough.
 fn other_drivers(lab: &Lab, compilers: &[Step], driver: &Step) -> Vec<Step> {
     let made = compilers.last().and_then(|step| step.api.gives());
     let takers = lab.steps().into_iter().filter(|step| step.is_ending() && Some(step.api.takes()) == made);
     let others = takers.filter(|step| step.target != driver.target && !lab.is_hardware(&step.target));
-    others.unique_by(|step| step.target.clone()).collect()
+    let identity = |step: &Step| match runs(lab, step) || step.target.lineage() == driver.target.lineage() {
+        true => step.target.to_string(),
+        false => step.target.without_chip().into(),
+    };
+    others.unique_by(identity).collect()
 }
 
 /// The compilers with the one `at` left out, if it only translates; or else with the same one

@@ -30,6 +30,8 @@ pub struct Arrival {
     pub symptom: String,
     /// From 0 to 1: how little it looks like any known cause.
     pub novelty: f64,
+    /// The known fault that it is in any case, if triage would only learn another way to set that off.
+    pub new_form_of: Option<FindingId>,
 }
 
 pub fn recognise(
@@ -41,7 +43,7 @@ pub fn recognise(
 ) -> Arrival {
     let waits = |look: &str, novelty| {
         let symptom = format!("{verdict} {} {look}", attempt.target.family());
-        Arrival { hits: Vec::new(), needs_triage: true, symptom, novelty }
+        Arrival { hits: Vec::new(), needs_triage: true, symptom, novelty, new_form_of: None }
     };
     let counts = |hits: Vec<FindingId>| Arrival { hits, needs_triage: false, ..waits("known", 0.0) };
     let Some(program) = program else {
@@ -57,7 +59,7 @@ pub fn recognise(
         };
         return match on_route().find(|fault| fault.has_words(&words)) {
             Some(fault) if stopped::escapes(fault, program) && is_sampled(case, SAMPLE_OF_NEW_FORMS) => {
-                waits(&words, 0.2)
+                Arrival { new_form_of: Some(fault.signature.id()), ..waits(&words, 0.2) }
             }
             Some(fault) => counts(vec![fault.signature.id()]),
             None => waits(&words, 1.0),
@@ -67,7 +69,7 @@ pub fn recognise(
     for mut slice in slices::of(program, case, attempt) {
         let ids = causes.explain(&mut slice);
         if ids.is_empty() {
-            let Some(id) = causes.resembled_by(&slice) else {
+            let Some(id) = causes.of_lone_operation(&slice).or_else(|| causes.resembled_by(&slice)) else {
                 let (look, novelty) = look_of(&slice, &causes);
                 return waits(&look, novelty);
             };

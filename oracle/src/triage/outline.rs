@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use warpsmith_gen::ir::{Expr, Sizes, each_expr, each_expr_mut};
+use warpsmith_gen::ir::{Expr, Packing, Sizes, each_expr, each_expr_mut};
 use warpsmith_gen::ops::Operation;
 use warpsmith_gen::{Construct, Language, Part, Program};
 
@@ -45,6 +45,11 @@ pub fn operations_of(program: &Program) -> Vec<Operation> {
 pub fn constructs_of(program: &Program) -> BTreeSet<Construct> {
     let mut constructs = program.constructs();
     constructs.extend((program.options.sizes != Sizes::Literal).then(|| Part::SpecializedSize.into()));
+    constructs.extend(match program.options.packing {
+        Packing::Std140 => Some(Part::Std140.into()),
+        Packing::Scalar => Some(Part::ScalarLayout.into()),
+        _ => None,
+    });
     constructs
 }
 

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use warpsmith_gen::ir::Expr;
-use warpsmith_gen::pattern::{Pattern, Trace};
+use warpsmith_gen::pattern::{Pattern, Shape, Trace};
 use warpsmith_gen::{Construct, Program};
 
 use super::failure::KnownFault;
+use super::outline::{Outline, constructs_of};
 use super::slices::Slice;
 use crate::finding::marks;
 use crate::reduce::program::sweep::sweep;
@@ -73,11 +74,27 @@ impl Causes {
         ids.into_iter().flatten().unique().cloned().collect()
     }
 
+    /// The known fault of a slice's only operation. Its other values would lead to the same id.
+    pub fn of_lone_operation(&self, slice: &Slice) -> Option<FindingId> {
+        let [operation] = Outline::of(&slice.program).operations[..] else { return None };
+        let is_it = |pattern: &Pattern| match &pattern.shape {
+            Shape::Apply(wanted, operands) => {
+                wanted.contains(operation) && operands.iter().all(|it| matches!(it, Shape::Value(..)))
+            }
+            _ => false,
+        };
+        let possible = if slice.is_small() { self.possible_in(&slice.program) } else { return None };
+        possible.into_iter().find(|(_, pattern)| is_it(pattern)).map(|(id, _)| id.clone())
+    }
+
     /// A fault that no formula shows, whose constructs the slice has. That is likely, and not sure, to be its fault.
     pub fn resembled_by(&self, slice: &Slice) -> Option<FindingId> {
-        let constructs = if self.structural.is_empty() { return None } else { slice.program.constructs() };
+        let constructs = if self.structural.is_empty() { return None } else { constructs_of(&slice.program) };
         let is_telling = |needs: &BTreeSet<Construct>| {
-            !slice.is_small() || needs.len() >= TELLING_NEEDS && needs.iter().any(|it| it.kind() == "scalar")
+            // A fault that needs nothing but a layout is in every program that has it.
+            !slice.is_small()
+                || needs.iter().all(|it| it.kind() == "layout")
+                || needs.len() >= TELLING_NEEDS && needs.iter().any(|it| it.kind() == "scalar")
         };
         let fitting =
             self.structural.iter().filter(|(_, needs)| needs.is_subset(&constructs) && is_telling(needs));

@@ -94,9 +94,9 @@ pub fn peers(lab: &Lab, case: &Case, failure: &Attempt, verdict: Verdict) -> Vec
             && (verdict != Verdict::Hang || !lab.is_hardware(id))
             && (verdict != Verdict::WrongValue || runs(id))
     };
-    let version = |route: &Route| match route.last().as_str() {
-        id if runs(route.last()) => id.to_owned(),
-        id => id.split('/').next().unwrap_or(id).to_owned(),
+    let version = |route: &Route| match route.last() {
+        id if runs(id) => id.to_string(),
+        id => id.without_chip().into(),
     };
     let routes = lab.routes(case.language).into_iter();
     routes.filter(|route| route.front_end().is_none() && is_useful(route.last())).unique_by(version).collect()

@@ -77,6 +77,8 @@ const STRUCTURES: &[Structure] = &[
     row(Part::AtomicResult, "the result of an atomic", true, ATOMICS),
     row(Part::BufferReference, "a buffer reference", true, &[("glsl", "GL_EXT_buffer_reference")]),
     row(Part::RowMajor, "a row-major matrix", true, BLOCKS),
+    row(Part::Std140, "the std140 layout", true, BLOCKS),
+    row(Part::ScalarLayout, "the scalar layout", true, BLOCKS),
     row(Part::PushConstant, "a push constant", true, BLOCKS),
     row(Part::UniformBlock, "a uniform block", true, BLOCKS),
     row(Part::PackedStruct, "a packed struct", true, LAYOUTS),

@@ -29,7 +29,7 @@ pub(super) fn decode(opcode: &mut Opcode) -> Option<Operation> {
         "add" => Operation::total(2, |[a, b, ..]| a.wrapping_add(b)).spreading(Spread::Upward),
         "sub" => Operation::total(2, |[a, b, ..]| a.wrapping_sub(b)).spreading(Spread::Upward),
         "neg" => Operation::total(1, |[a, ..]| a.wrapping_neg()).spreading(Spread::Upward),
-        "abs" => Operation::total(1, move |[a, ..]| ty.integer(a).abs() as u64),
+        "abs" => Operation::total(1, move |[a, ..]| ty.integer(a).unsigned_abs() as u64),
         "mul" | "mad" | "mul24" | "mad24" => multiply(opcode, ty)?,
         "sad" => Operation::total(3, move |[a, b, c, _]| {
             c.wrapping_add(ty.integer(a).abs_diff(ty.integer(b)) as u64)

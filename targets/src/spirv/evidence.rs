@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use rspirv::spirv::{Decoration, Op};
+use rspirv::spirv::{Decoration, Op, Scope};
 use warpsmith_gen::case::Mismatch;
 
 use super::definitions::Definitions;
@@ -19,6 +19,15 @@ pub fn has_overlapping_members(module: &[u32]) -> bool {
             (0..).zip(members).filter_map(|(at, &ty)| known.extent(*id, at, ty)).collect();
         extents.sort_by_key(|extent| extent.start);
         extents.windows(2).any(|pair| pair[0].end > pair[1].start)
+    })
+}
+
+/// Whether some barrier holds back only the invocations of one subgroup.
+pub fn has_subgroup_barrier(module: &[u32]) -> bool {
+    let known = Definitions::of(module, &BTreeMap::new());
+    instructions(module).any(|instruction| match (instruction.op(), instruction.operands) {
+        (Some(Op::ControlBarrier), &[scope, ..]) => known.number(scope) == Some(Scope::Subgroup as u32),
+        _ => false,
     })
 }
 

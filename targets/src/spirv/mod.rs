@@ -11,7 +11,7 @@ mod tools;
 use rspirv::spirv::Op;
 use warpsmith_gen::capabilities::SpirvVersion;
 
-pub use evidence::{has_folded, has_overlapping_members};
+pub use evidence::{has_folded, has_overlapping_members, has_subgroup_barrier};
 pub(crate) use fit::slots;
 pub use fit::{Slot, push_constant_bytes, pushed_bytes};
 pub use interface::{Binding, BindingKind, Interface};

@@ -22,9 +22,10 @@ pub fn choose(config: &Config, profile: Profile, has_subgroups: bool, dice: &mut
     let spirv = dice
         .pick(&[None, None, Some(V1_0), Some(V1_3), Some(V1_5), Some(V1_6)])
         .filter(|&version| version >= least && Some(version) <= capabilities.spirv);
+    let may_use = |layout: Part| profile == Profile::Memory && !config.avoid.contains(&layout.into());
     let packing = match dice.below(4) {
-        2 if profile == Profile::Memory => Packing::Std140,
-        3 if profile == Profile::Memory && capabilities.has(Feature::ScalarBlockLayout) => Packing::Scalar,
+        2 if may_use(Part::Std140) => Packing::Std140,
+        3 if may_use(Part::ScalarLayout) && capabilities.has(Feature::ScalarBlockLayout) => Packing::Scalar,
         _ => Packing::Std430,
     };
     let specializes =

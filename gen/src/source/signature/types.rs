@@ -104,9 +104,8 @@ impl Types {
                 base.qualifiers.push(word.trim_matches('_').into());
             } else if spelt.is_empty()
                 || (INTEGERS.contains(&word) && spelt.iter().all(|it| INTEGERS.contains(it)))
+                || matches!(spelt[..], ["struct" | "union" | "enum"])
             {
-                spelt.push(word);
-            } else if matches!(spelt[..], ["struct" | "union" | "enum"]) {
                 spelt.push(word);
             } else {
                 at -= 1;

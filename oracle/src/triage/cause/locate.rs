@@ -1,7 +1,7 @@
 //! Looks for the formulas of a slice that are wrong on their own.
 
 use itertools::Itertools;
-use warpsmith_gen::ir::Storage;
+use warpsmith_gen::ir::{Numeric, Storage};
 use warpsmith_gen::pattern::{EDGES, Experiment, Formula, Setting, edge};
 
 use super::bench::{Bench, GROUP};
@@ -50,8 +50,27 @@ impl Bench<'_> {
                 found[at].extend(wrong.iter().flatten().next().map(|&row| experiment.on_rows(&[row])));
             }
         }
-        found.iter_mut().for_each(|wrong| wrong.sort_by_key(Experiment::weight));
+        let miscopied = self.miscopied_types(found.iter().flatten())?;
+        for wrong in &mut found {
+            wrong.retain(|it| stored_types(it).all(|ty| !miscopied.contains(&ty)));
+            wrong.sort_by_key(Experiment::weight);
+        }
         Ok(found)
+    }
+
+    /// The control: where a mere copy goes wrong, as under a broken layout, every operation would seem to.
+    fn miscopied_types<'e>(
+        &self,
+        wrong: impl Iterator<Item = &'e Experiment>,
+    ) -> Result<Vec<Numeric>, Error> {
+        let copy = |ty| Some((ty, Experiment::new(vec![bare_value(ty)], Setting::Straight)?));
+        let (types, copies): (Vec<_>, Vec<_>) =
+            wrong.flat_map(stored_types).unique().filter_map(copy).unzip();
+        let results = types.into_iter().zip(self.run(&copies)?);
+        Ok(results
+            .filter(|(_, rows)| rows.as_ref().is_some_and(|it| !it.is_empty()))
+            .map(|(ty, _)| ty)
+            .collect())
     }
 
     /// The formulas of a slice, the shallowest first, each with the rows of values that it had.
@@ -80,5 +99,15 @@ impl Bench<'_> {
 fn loads(slice: &Slice) -> Vec<Vec<Formula>> {
     let shared = slice.program.variables.values().filter(|variable| variable.storage == Storage::Shared);
     let types = shared.filter_map(|variable| variable.ty.innermost().numeric()).unique();
-    types.map(|ty| vec![Formula::input(0, ty, vec![edge(ty.scalar, EDGES - 2); ty.components()])]).collect()
+    types.map(|ty| vec![bare_value(ty)]).collect()
+}
+
+fn bare_value(ty: Numeric) -> Formula {
+    Formula::input(0, ty, vec![edge(ty.scalar, EDGES - 2); ty.components()])
+}
+
+/// The types that an experiment loads or stores.
+fn stored_types(experiment: &Experiment) -> impl Iterator<Item = Numeric> {
+    let inputs = experiment.formula().leaves().into_iter().filter(|leaf| !leaf.is_constant());
+    inputs.chain([experiment.formula()]).map(|it| it.ty)
 }

@@ -124,7 +124,7 @@ mod tests {
         let feature = |name: &str| {
             [cl_name_version {
                 version: 0,
-                name: std::array::from_fn(|at| name.bytes().nth(at).unwrap_or(0)),
+                name: std::array::from_fn(|at| name.as_bytes().get(at).copied().unwrap_or(0)),
             }]
         };
         assert!(has_subgroups("cl_khr_fp64 cl_khr_subgroups", &[]));

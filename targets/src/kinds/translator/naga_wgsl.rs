@@ -41,6 +41,7 @@ impl Target for NagaWgsl {
         let minor = spirv::minors(spirv::version(&job.module())).0;
         Ok(match there_and_back(&module, &info, minor) {
             Ok(words) => Answer::giving(Artifact::spirv(&words), ""),
+            Err(error) if is_declared_gap(&*error) => Answer::unsupported(causes(&*error)),
             Err(error) => Answer::new(
                 Outcome::Rejected { stage: Stage::Build },
                 format!("error: {}\n", causes(&*error)),
@@ -64,6 +65,14 @@ fn there_and_back(module: &Module, info: &ModuleInfo, minor: u8) -> Result<Vec<u
     // By default this follows how the lab itself was built.
     options.flags.remove(back::spv::WriterFlags::DEBUG);
     Ok(back::spv::write_vec(&module, &validate(&module)?, &options, None)?)
+}
+
+fn is_declared_gap(error: &(dyn Error + 'static)) -> bool {
+    use back::wgsl::Error::*;
+    matches!(
+        error.downcast_ref(),
+        Some(Unimplemented(_) | Unsupported { .. } | UnsupportedRelationalFunction(_))
+    )
 }
 
 fn validate(module: &Module) -> Result<ModuleInfo, Failure> {

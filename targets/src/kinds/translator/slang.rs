@@ -27,6 +27,11 @@ pub const ARGS: &[&str] = &[
     "-profile",
     "spirv_1_6",
     "-O0",
+    // What Slang calls a row is a column of GLSL, so this is GLSL's default layout.
+    "-matrix-layout-row-major",
+    // It takes no notice of `precise` on a variable.
+    "-fp-mode",
+    "precise",
     "-o",
     "{output}",
 ];

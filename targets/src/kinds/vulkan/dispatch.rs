@@ -50,12 +50,14 @@ impl<'a> Dispatch<'a> {
         }
     }
 
-    /// Returns each buffer's contents afterwards.
+    /// Returns each buffer's contents afterwards. `ready` is called once nothing is left but the launch,
+    /// so that a GPU's turn is not spent on allocating.
     pub fn submit(
         mut self,
         objects: &mut Objects,
         pipeline: &Pipeline,
         interface: &Interface,
+        ready: impl FnOnce(),
     ) -> Result<Vec<Vec<u8>>, Failure> {
         let mapped = self.args.iter().map(|arg| upload_arg(objects, arg)).collect::<Result<Vec<_>, _>>()?;
         let sets = descriptor_sets(objects, pipeline, interface)?;
@@ -87,6 +89,7 @@ impl<'a> Dispatch<'a> {
         self.push_constants.resize(pipeline.push_constant_bytes as usize, 0);
         let commands = [self.record(objects, pipeline, &sets, &images)?];
         let (device, queue) = (&objects.device.raw, objects.device.queue);
+        ready();
         // SAFETY: the commands are recorded. Once the queue is idle, their barrier has made the shader's
         // writes visible in the mappings, which last as long as `objects`.
         unsafe {

@@ -171,12 +171,12 @@ impl Driver {
         let subgroups = support::full_subgroups(&self.physical, interface, &job.case.launch);
         let pipeline = Pipeline::new(&mut objects, job, interface, subgroups)?;
         if job.run {
-            enter(Stage::Run);
-            return Dispatch::of(job).submit(&mut objects, &pipeline, interface).map(Outcome::Ran);
+            let ready = || enter(Stage::Run);
+            return Dispatch::of(job).submit(&mut objects, &pipeline, interface, ready).map(Outcome::Ran);
         }
         // lavapipe generates code at the first dispatch, even at one of no groups.
         if self.physical.is_cpu() && interface.bindings.iter().all(|binding| binding.kind.is_buffer()) {
-            Dispatch::of_nothing(interface).submit(&mut objects, &pipeline, interface)?;
+            Dispatch::of_nothing(interface).submit(&mut objects, &pipeline, interface, || ())?;
         }
         Ok(Outcome::Accepted)
     }
