@@ -48,19 +48,28 @@ fn a_folder_of_repros_is_retested_each_by_its_own_culprit() {
     assert_eq!(replays[0]["edited"], true);
 }
 
-/// A CPU driver makes code for the machine that it is on, so a few may not show everywhere.
+/// Every folder is opened, but only the faults of the two linked compilers are replayed: `Cargo.lock` pins
+/// those, while the others move or need a GPU. lavapipe is there to run what the two make.
 #[test]
-fn the_kept_findings_open_unedited_and_still_fail() {
+fn the_kept_findings_open_unedited_and_those_of_pinned_compilers_still_fail() {
     let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("findings");
-    let (status, replays) = replay(&kept, &[]);
+    let (status, replays) = replay(&kept, &["--targets", "naga,shaderc,lavapipe-22"]);
     let replays = replays.as_array().unwrap();
     let index = fs::read_to_string(kept.join("README.md")).unwrap();
     assert_eq!((status, replays.len()), (1, index.matches("/report.md)").count()));
+    let mut replayed = 0;
     for replay in replays {
-        assert!(replay["edited"] == false && replay["status"] != "untested", "{replay}");
+        let id = replay["id"].as_str().unwrap();
+        assert!(replay["edited"] == false && index.contains(&format!("({id}/report.md)")), "{replay}");
+        let stored = fs::read(kept.join(id).join("finding.json")).unwrap();
+        let stored: Value = serde_json::from_slice(&stored).unwrap();
+        let (culprits, results) = (stored["culprits"].as_array(), replay["results"].as_array());
+        for result in results.unwrap().iter().filter(|result| culprits.unwrap().contains(&result["target"])) {
+            assert_eq!(result["status"], "still-failing", "{replay}");
+            replayed += 1;
+        }
     }
-    let gone: Vec<_> = replays.iter().filter(|replay| replay["status"] != "still-failing").collect();
-    assert!(gone.len() * 10 <= replays.len(), "{gone:#?}");
+    assert!(replayed >= 10, "only {replayed} were replayed");
 }
 
 #[test]
