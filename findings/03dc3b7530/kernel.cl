@@ -1,1 +1,1 @@
-value_range();
+#pragma OPENCL EXTENSION all : enable

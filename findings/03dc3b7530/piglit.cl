@@ -7,4 +7,4 @@ build_options: -Werror -DNO_ADDED=-cl-std
 expect_build_fail: true
 !*/
 
-value_range();
+#pragma OPENCL EXTENSION all : enable

@@ -1,11 +1,11 @@
 /* rusticl: the log of a build that succeeds lacks its warnings
 
        cc repro.c -lOpenCL -o repro
-       RUSTICL_ENABLE=llvmpipe ./repro
+       OCL_ICD_VENDORS=/path/to/drivers/mesa/debian/usr/lib/x86_64-linux-gnu/libRusticlOpenCL.so.1 ACO_DEBUG=validateir,validatera AMDGPU_GPU_ID=navi31 PRELOAD=libamdgpu_noop_drm_shim.so RUSTICL_ENABLE=radeonsi /path/to/drivers/mesa/debian/run ./repro
 
    `./repro NAME` picks a device by words of its name or its driver's. Exit status 0: the driver is
    right; 2: it could not be tried; else it is wrong. REPRO_SECONDS=0 lifts the time limit.
-   If the system does not list the driver, set OCL_ICD_VENDORS=libRusticlOpenCL.so.1
+   If the system does not list the driver, set OCL_ICD_VENDORS=/path/to/drivers/mesa/debian/usr/lib/x86_64-linux-gnu/libRusticlOpenCL.so.1
  */
 
 #define _POSIX_C_SOURCE 200809L
@@ -26,12 +26,13 @@ enum type { I8, I16, I32, I64, U8, U16, U32, U64, F16, F32, F64 };
 
 struct arg {
     const char *name;
-    enum { BUFFER, BY_VALUE, LOCAL_MEMORY } kind;
+    enum { BUFFER, BY_VALUE, LOCAL_MEMORY, IMAGE, ADDRESS, PRINTED } kind;
     enum type type;
     void *data;
     size_t size;
     unsigned scalars; /* in one element, which may be a vector or a struct */
     unsigned descriptor, set, binding, element; /* Vulkan */
+    unsigned width, height, format;             /* of an image */
 };
 
 /* `count` scalars from byte `offset` of an arg, the first of which is its scalar number `index`.
@@ -47,10 +48,11 @@ struct test {
     enum { MUST_RUN, MUST_BUILD, MUST_DIAGNOSE, MUST_REFUSE } goal;
     const char *options, *entry;
     unsigned dimensions;
-    size_t global[3], local[3];
+    size_t global[3], local[3], offset[3];
     struct { const char *driver, *device, *version; } culprit;
     int may_refuse;  /* the kernel is not known to be valid: refusing it is right, dying is not */
     int safe_on_gpu; /* if not, a GPU runs the kernel only when it is asked for by name */
+    int may_stray;   /* the kernel is not known to stay within its buffers */
     int bundle;      /* print the outputs, and prefer a GPU */
     unsigned seconds;
 };
@@ -65,7 +67,7 @@ struct test {
 /* ---- The case ---- */
 
 static const unsigned char source[] =
-    "value_range();\n";
+    "#pragma OPENCL EXTENSION all : enable\n";
 
 
 static void fill_inputs(void) {
@@ -80,9 +82,10 @@ static const struct check checks[] = {
 static const struct test test = {
     .goal = MUST_DIAGNOSE,
     .options = "",
-    .entry = "value_range",
-    .culprit = {"rusticl", "llvmpipe (LLVM 15.0.6, 256 bits)", "22.3.6"},
-    .seconds = 60};
+    .entry = "fft4",
+    .culprit = {"rusticl", "AMD Radeon Graphics (radeonsi, navi31, ACO, DRM 3.54, 7.3.0-fc-v793)", "26.2.6-1"},
+    .may_stray = 1,
+    .seconds = 64};
 
 /* ---- Ending, choosing a device and checking results ---- */
 
@@ -91,10 +94,6 @@ enum { RIGHT, WRONG, CANNOT_TRY };
 static int finished;
 
 static void finish(int status, const char *result, const char *detail) {
-#ifdef COMPLAINTS
-    if (driver_complained() && status == RIGHT)
-        status = WRONG, result = "crash", detail = "the driver reported a fault on stderr";
-#endif
     finished = 1;
     printf(detail ? "result: %s (%s)\n" : "result: %s\n", result, detail);
     exit(status);
@@ -144,9 +143,6 @@ static void begin(void) {
 #else
     signal(SIGALRM, watchdog);
     alarm(seconds);
-#endif
-#ifdef COMPLAINTS
-    capture_stderr();
 #endif
     fill_inputs();
 }
@@ -286,7 +282,7 @@ static void check_results(void) {
     unsigned long right = 0, wrong = 0;
     char detail[80];
     for (const struct arg *arg = args; test.bundle && arg->name; arg++)
-        if (arg->kind == BUFFER) print_output(arg);
+        if (arg->kind != BY_VALUE && arg->kind != LOCAL_MEMORY) print_output(arg);
     for (const struct check *check = checks; check->count; check++) {
         for (size_t i = 0; i < check->count; i++) {
             uint64_t actual = load(check->type, (char *)args[check->arg].data + check->offset, i);
@@ -328,13 +324,36 @@ static cl_device_id find_device(const char *name) {
     return devices[choose(candidates, count, name)];
 }
 
-static cl_program build(cl_context context, cl_device_id device) {
+
+static cl_program create_program(cl_context context, cl_device_id device, cl_int *error) {
+#ifdef INPUT_FILE
+    FILE *file = fopen(INPUT_FILE, "rb");
+    if (!file || fseek(file, 0, SEEK_END)) finish(CANNOT_TRY, "unsupported", "cannot read " INPUT_FILE);
+    size_t size = (size_t)ftell(file);
+    char *bytes = allocate(size);
+    const char *text = bytes;
+    rewind(file);
+    size = fread(bytes, 1, size, file);
+#else
     const char *text = (const char *)source;
-    size_t size = sizeof source - 1, log_size = 0;
+    size_t size = sizeof source - 1;
+#endif
+    (void)device;
+#if defined INPUT_IS_IL
+    return clCreateProgramWithIL(context, text, size, error);
+#elif defined INPUT_IS_BINARY
+    return clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&text, NULL, error);
+#else
+    return clCreateProgramWithSource(context, 1, &text, &size, error);
+#endif
+}
+
+static cl_program build(cl_context context, cl_device_id device) {
+    size_t log_size = 0;
     cl_int error;
-    cl_program program = clCreateProgramWithSource(context, 1, &text, &size, &error);
+    cl_program program = create_program(context, device, &error);
     char *log;
-    require(error, "clCreateProgramWithSource", CANNOT_TRY);
+    require(error, "clCreateProgram", CANNOT_TRY);
     printf("options: %s\nstage: build\n", test.options);
     error = clBuildProgram(program, 1, &device, test.options, NULL, NULL);
     clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &log_size);
@@ -372,6 +391,7 @@ static cl_kernel create_kernel(cl_program program) {
 
 static void run(cl_context context, cl_device_id device, cl_kernel kernel) {
     cl_mem buffers[sizeof args / sizeof *args];
+    int has_offset = test.offset[0] || test.offset[1] || test.offset[2];
     cl_int error;
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, &error);
     require(error, "clCreateCommandQueue", CANNOT_TRY);
@@ -385,13 +405,15 @@ static void run(cl_context context, cl_device_id device, cl_kernel kernel) {
             REQUIRE(clSetKernelArg(kernel, i, args[i].size, args[i].data));
         }
     }
-    REQUIRE(clEnqueueNDRangeKernel(queue, kernel, test.dimensions, NULL, test.global,
+    REQUIRE(clEnqueueNDRangeKernel(queue, kernel, test.dimensions, has_offset ? test.offset : NULL, test.global,
                                    test.local[0] ? test.local : NULL, 0, NULL, NULL));
     REQUIRE(clFinish(queue));
-    for (cl_uint i = 0; args[i].name; i++)
+    for (cl_uint i = 0; args[i].name; i++) {
         if (args[i].kind == BUFFER)
             REQUIRE(clEnqueueReadBuffer(queue, buffers[i], CL_TRUE, 0, args[i].size, args[i].data, 0, NULL, NULL));
+    }
 }
+
 
 int main(int argc, char **argv) {
     cl_device_id device;
@@ -400,9 +422,6 @@ int main(int argc, char **argv) {
     cl_kernel kernel;
     cl_int error;
     begin();
-#ifdef OPENCL_FUNCTIONS
-    if (!load_opencl()) finish(CANNOT_TRY, "unsupported", "no OpenCL library is installed");
-#endif
     device = find_device(argc > 1 ? argv[1] : NULL);
     context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
     require(error, "clCreateContext", CANNOT_TRY);

@@ -1,0 +1,79 @@
+#!/bin/sh
+# slang: dmat4x3(-7.751309011178779e-11) on double returns -7.751309011178779e-11, not -0 to 0
+#
+# Seen on slang-2026.14 + lavapipe-26.2.
+#
+#     sh repro.sh [PROGRAM [DEVICE]]
+#
+# PROGRAM replaces the step at fault, and STEP1=PROGRAM, STEP2=PROGRAM and so on replace any step.
+# DEVICE is words of the name of the device that takes the last step's code, if one does.
+#
+# DRIVERS is the folder that `warpsmith drivers install` filled. What is not there is taken from the system.
+# Exit status 0: the compiler is right; 1: it is wrong; 2: it could not be tried.
+# shellcheck disable=SC2016,SC2043 # Options are quoted so that nothing in them expands, and a list may be of one.
+
+DRIVERS=${DRIVERS:-${XDG_DATA_HOME:-$HOME/.local/share}/warpsmith/drivers}
+from=$PWD
+here=$(cd "$(dirname "$0")" && pwd) || exit 2
+work=$(mktemp -d) || exit 2
+trap 'rm -rf "$work"' EXIT
+cd "$work" || exit 2
+
+finish() {
+    echo "result: $2"
+    exit "$1"
+}
+
+# Sets `program` to $1, or else to a program of that name. One whose version holds $2 is preferred.
+locate() {
+    program=
+    case $1 in /*) ;; */*) set -- "$from/$1" "${2:-}" ;; esac
+    for other in "$1" "$here/${1##*/}" "${1##*/}" "$DRIVERS"/*/bin/"${1##*/}"; do
+        command -v "$other" >/dev/null || continue
+        [ -z "${2:-}" ] || "$other" --version 2>/dev/null | grep -qF -- "$2" && program=$other && return
+        program=${program:-$other}
+    done
+    [ -n "$program" ] || finish 2 "unsupported (${1##*/} is not installed)"
+}
+
+# Runs `program` with all arguments but the first, which is the exit status to end with if it fails.
+step() {
+    failing=$1
+    shift
+    printf '%s\n' "command: $program $*"
+    set -- "$program" "$@"
+    # Debian's newer programs need the libraries that were unpacked with them.
+    case $program in */debian/usr/*) set -- "${program%/debian/usr/*}/debian/run" "$@" ;; esac
+    timeout "${REPRO_SECONDS:-60}" "$@" >log 2>&1
+    status=$?
+    cat log
+    [ $status -ne 124 ] || finish "$failing" "hang (out of time)"
+    # Above 128 and below 193 is death by a signal, and 101 is a Rust panic.
+    if [ $status -eq 101 ] || { [ $status -gt 128 ] && [ $status -lt 193 ]; }; then
+        finish "$failing" "crash (exit status $status)"
+    fi
+    if [ $status -ne 0 ] && grep -aqE '^(IGC: Internal Compiler Error|\[0\]: /|PLEASE submit a bug report)|LLVM ERROR: |error in backend|internal error|assert failure' log; then
+        finish "$failing" "crash (the compiler caught it)"
+    fi
+    [ $status -eq 0 ] || finish "$failing" "rejected (expected success)"
+}
+
+cp "$here/shader.comp" . || exit 2
+
+# Step 1: Slang 2026.14.1
+given=${1:-${STEP1:-}}
+if [ -n "$given" ]; then locate "$given"; else locate "$DRIVERS"/translators/wheels/slangtorch/bin/slangc; fi
+step 1 -allow-glsl -lang glsl shader.comp -stage compute -entry main -target spirv -profile spirv_1_6 -O0 -o 1-shader.spv
+cp 1-shader.spv shader.spv || finish 1 "crash (it reported success and wrote nothing)"
+"${CC:-cc}" "$here/run.c" -lvulkan -o run || finish 2 "unsupported (run.c needs the headers of vulkan)"
+launcher=
+for library in "$DRIVERS"/*/lib/lvp_icd.x86_64.json "$DRIVERS"/*/lib/*/lvp_icd.x86_64.json "$DRIVERS"/*/share/vulkan/icd.d/lvp_icd.x86_64.json; do
+    if [ -n "${2:-}" ] || [ ! -e "$library" ]; then continue; fi
+    export VK_DRIVER_FILES="$library"
+    break
+done
+device=${2:-}
+${launcher:+"$launcher"} ./run ${device:+"$device"}
+status=$?
+[ $status -le 2 ] || finish 1 "crash (exit status $status)"
+exit $status

@@ -1,8 +1,0 @@
-#version 450
-#extension GL_EXT_shader_explicit_arithmetic_types : require
-layout(local_size_x = 1) in;
-layout(std430, binding = 0) readonly buffer B0 { f16mat2x3 in0; };
-layout(std430, binding = 1) buffer B1 { f16mat3x2 out0; };
-void main() {
-  out0 = f16mat3x2(in0);
-}

@@ -1,5 +1,0 @@
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-kernel void k(global const double *in0, global int *out0) {
-  int t0;
-  out0[0] = (lgamma_r(in0[0], &t0), t0);
-}

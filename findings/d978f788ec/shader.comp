@@ -1,0 +1,1 @@
+layout(binding = int[5000000000u][]
