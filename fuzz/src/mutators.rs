@@ -83,7 +83,13 @@ pub(crate) fn put(input: &[u8], room: &mut [u8]) -> usize {
 }
 
 /// libFuzzer's own mutation, or now and then one of `examples` to start from.
-pub(crate) fn bytes_or_example(examples: &[Vec<u8>], data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
+pub(crate) fn bytes_or_example(
+    examples: &[Vec<u8>],
+    data: &mut [u8],
+    size: usize,
+    max_size: usize,
+    seed: u32,
+) -> usize {
     const ONE_IN: usize = 32;
     let seed = seed as usize;
     match examples.get(seed / ONE_IN % examples.len().max(1)).filter(|_| seed.is_multiple_of(ONE_IN)) {

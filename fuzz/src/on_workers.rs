@@ -28,6 +28,9 @@ impl<const HARNESS: usize> Input<'_, HARNESS> {
 
 impl<const HARNESS: usize> fmt::Debug for Input<'_, HARNESS> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Session::of(Harness::every()[HARNESS]).trials(self.0).iter().try_for_each(|trial| writeln!(f, "{trial}"))
+        Session::of(Harness::every()[HARNESS])
+            .trials(self.0)
+            .iter()
+            .try_for_each(|trial| writeln!(f, "{trial}"))
     }
 }

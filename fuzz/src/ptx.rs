@@ -9,7 +9,8 @@ use warpsmith_ptx::{Argument, Launch, Module};
 use crate::{mutators, settings, whole_input};
 
 static EXAMPLES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
-    let files = WalkDir::new(settings::checkout().join("corpora/ptx")).sort_by_file_name().into_iter().flatten();
+    let files =
+        WalkDir::new(settings::checkout().join("corpora/ptx")).sort_by_file_name().into_iter().flatten();
     files.filter_map(|file| fs::read(file.path()).ok()).collect()
 });
 

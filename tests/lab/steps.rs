@@ -7,6 +7,7 @@ use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 use warpsmith_gen::Case;
 use warpsmith_oracle::judge::{blame, judge};
+use warpsmith_oracle::reduce::source::Objection;
 use warpsmith_oracle::{Form, Lab, LabOptions, Outcome, Route, Verdict, case_file};
 
 use crate::support::{kernel, options, warpsmith, write_kernel};
@@ -110,6 +111,14 @@ fn a_campaign_finds_the_fault_of_a_declared_step_and_blames_nobody_else() {
     for finding in through_it {
         assert_eq!(finding["culprits"], Value::from(vec!["acme-opt-1.0"]), "{}", finding["signature"]);
     }
+}
+
+#[test]
+fn reduce_objects_to_a_declared_step_as_check_does() {
+    let declared = Declared::new(WRONG_OPTIMISER);
+    let lab = declared.lab(&["shaderc", "acme", "lavapipe-26"]);
+    let objection = Objection::find(&lab, case_file::read(&declared.shader()).unwrap()).unwrap().unwrap();
+    assert_eq!(objection.verdict, Verdict::WrongValue);
 }
 
 #[test]

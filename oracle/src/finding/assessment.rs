@@ -169,7 +169,10 @@ impl Finding {
             })
         };
         let supersedes = |id: &TargetId| {
-            let newest = self.culprits.iter().filter(|it| it.family() == id.family()).map(version_of).max();
+            // glslc is shaderc as a command, and has its version numbers.
+            let numbering = |id: &TargetId| id.family().replace("glslc", "shaderc");
+            let newest =
+                self.culprits.iter().filter(|it| numbering(it) == numbering(id)).map(version_of).max();
             newest.is_some_and(|newest| newest < version_of(id))
         };
         !self.targets.iter().any(|info| supersedes(&info.id) && is_right(&info.id))

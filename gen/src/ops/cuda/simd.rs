@@ -2,8 +2,9 @@
 
 use super::{clamp, native, part, sign};
 use crate::Scalar::{self, *};
-use crate::ops::Row;
+use crate::ops::row::Integers;
 use crate::ops::shape::fixed;
+use crate::ops::{Application, Context, Row, Term};
 
 const CLAUSE: &str = "CUDA Math API, SIMD Intrinsics";
 
@@ -68,12 +69,23 @@ pub fn rows() -> Vec<Row> {
     }));
     for (name, operands, is_plain_too, meaning) in DPX {
         let relu = dpx(name, "_relu", operands).on(&[I16, I32]);
-        rows.push(by_lane(relu, move |t, values| meaning(t, values).max(0)));
-        rows.extend(
-            is_plain_too.then(|| by_lane(dpx(name, "", operands).on(&[I16, U16, I32, U32]), meaning)),
-        );
+        let relu = by_lane(relu, move |t, values| meaning(t, values).max(0));
+        let plain = is_plain_too.then(|| by_lane(dpx(name, "", operands).on(&[I16, U16, I32, U32]), meaning));
+        rows.extend([relu].into_iter().chain(plain).map(|row| match name.starts_with("viadd") {
+            true => row.integer_domain(sum_fits, narrow_terms),
+            false => row,
+        }));
     }
     rows
+}
+
+/// Before sm_90, CUDA 13.0 adds two `int`s in C++, where overflow is undefined.
+fn sum_fits(context: &Context, [a, b, ..]: Integers) -> bool {
+    context.instance.t != I32 || i32::try_from(part(I32, a, 0) + part(I32, b, 0)).is_ok()
+}
+
+fn narrow_terms(sum: Application) -> Term {
+    sum.with(0, |term| term.by("shift-right", 2)).with(1, |term| term.by("shift-right", 2)).apply()
 }
 
 fn lanes(scalar: Scalar) -> u32 {

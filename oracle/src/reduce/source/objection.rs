@@ -57,8 +57,8 @@ impl Objection {
         }
         let has_report = attempts.iter().any(|attempt| !attempt.undefined.is_empty());
         let is_blamed = |attempt: &Attempt| {
-            let stages = [Some(&attempt.target), attempt.route.front_end()];
-            culprits.is_empty() || stages.into_iter().flatten().any(|target| culprits.contains(target))
+            culprits.is_empty()
+                || attempt.route_taken().steps().iter().any(|step| culprits.contains(&step.target))
         };
         let shows = |attempt: &Attempt| match verdict {
             Verdict::Agree => false,

@@ -203,8 +203,12 @@ fn script_remarks(subject: &Subject) -> String {
         _ => " `sh repro.sh PATH` tries another build.".into(),
     };
     let source = source_name(subject.case.language);
+    let validator = match subject.finding.verdict() {
+        Verdict::InvalidSpirv => " It also needs a recent `spirv-val`, which `SPIRV_VAL` may name.",
+        _ => "",
+    };
     format!(
-        "The attached script needs `{source}` beside it{run}. It exits 0 where the compiler is right.{library}"
+        "The attached script needs `{source}` beside it{run}. It exits 0 where the compiler is right.{validator}{library}"
     )
 }
 

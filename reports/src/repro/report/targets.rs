@@ -15,7 +15,8 @@ pub fn versions(finding: &Finding, assessment: &Assessment) -> String {
     if names.is_empty() {
         names
     } else {
-        format!("Affected: {names} ({}, {}).{mended}", assessment.kind, assessment.stage)
+        let place = [assessment.kind.to_string(), assessment.stage.clone()].into_iter().dedup().join(", ");
+        format!("Affected: {names} ({place}).{mended}")
     }
 }
 
