@@ -104,14 +104,13 @@ impl Pool {
         let first = if job.input.is_some() { Stage::Link } else { Stage::Build };
         let (mut worker, mut spent) = self.take(target, &variables, warmth, options)?;
         let scratch = worker.scratch();
-        let (born, mut turn) = (worker.born(), None);
+        let born = worker.born();
         job.in_turn = job.run && options.gpu.is_some();
         let attempted = worker.attempt(device, job, first, &limits, || {
-            turn = options.gpu.map_or(Ok(None), |gpu| gpu.take_turn(born, warmth == Warmth::Probe))?;
-            Ok(turn.is_some())
+            options.gpu.map_or(Ok(None), |gpu| gpu.take_turn(born, warmth == Warmth::Probe))
         });
         let mut done = attempted?;
-        if let (Some(gpu), Some(turn), Ok(answer)) = (options.gpu, turn, &done.answer)
+        if let (Some(gpu), Some(turn), Ok(answer)) = (options.gpu, done.turn.take(), &done.answer)
             && answer.outcome.died_running()
         {
             // Its context goes before the next kernel starts.

@@ -139,3 +139,25 @@ fn a_real_driver_gives_right_values_when_its_kernel_is_held_for_its_turn() {
     let stages: Vec<_> = attempt.timings.iter().map(|timing| timing.stage).collect();
     assert!(stages.ends_with(&[Stage::Link, Stage::Run]), "{stages:?}");
 }
+
+#[test]
+fn a_vulkan_driver_tidies_up_after_its_turn() {
+    let manifest = lab().info(&target("lavapipe-26")).unwrap().setup.library.clone().unwrap();
+    let folder = tempdir().unwrap();
+    let declared = folder.path().join("targets.toml");
+    fs::write(&declared, format!("[[target]]\nname = 'tidy'\nicd = '{manifest}'\nhardware = true")).unwrap();
+    let chosen = options(&["shaderc", "tidy"]);
+    let lab = Lab::open(LabOptions { targets_file: Some(declared), ..chosen }).unwrap();
+    let mut case = crate::back_ends::shader();
+    case.origin = Origin::Generated;
+    let route = lab.routes(case.language).into_iter().find(|route| lab.is_hardware(route.last())).unwrap();
+    for _ in 0..2 {
+        let attempt = lab.attempt(&route, &case).unwrap();
+        assert!(
+            matches!(attempt.outcome, Outcome::Ran(_)) && !judge_one(&case, &attempt).blames(),
+            "{attempt:?}"
+        );
+        let stages: Vec<_> = attempt.timings.iter().map(|timing| timing.stage).collect();
+        assert!(stages.ends_with(&[Stage::Link, Stage::Run, Stage::Link]), "{stages:?}");
+    }
+}

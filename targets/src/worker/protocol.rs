@@ -35,6 +35,8 @@ pub enum Event {
     Entered(Stage),
     /// It is ready to launch, and waits for [`Go`].
     AwaitsTurn,
+    /// Its kernel has ended well, so the device is free while it tidies up. It waits for [`Go`].
+    EndsTurn,
     Finished(Result<Packed, Refusal>),
 }
 

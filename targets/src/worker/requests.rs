@@ -6,6 +6,7 @@ use std::path::Path;
 use super::Worker;
 use super::protocol::{Event, Go, Request};
 use super::watch::{Ending, Spent, Watch};
+use crate::gpu::Turn;
 use crate::kind::Spec;
 use crate::target::{Answer, Description, Job};
 use crate::{Error, Limits, Outcome, Refusal, Stage};
@@ -20,6 +21,8 @@ pub struct Done {
     pub answer: Result<Answer, Refusal>,
     pub printed: String,
     pub spent: Vec<Spent>,
+    /// Unless the worker gave it up.
+    pub turn: Option<Turn>,
 }
 
 impl Worker {
@@ -44,20 +47,26 @@ impl Worker {
         job: &Job,
         first: Stage,
         limits: &Limits,
-        mut await_turn: impl FnMut() -> io::Result<bool>,
+        await_turn: impl FnOnce() -> io::Result<Option<Turn>>,
     ) -> Result<Done, Error> {
         self.jobs += 1;
         let mut watched = Watch::new(self, first, limits).exchange(&Request::new(device, job))?;
-        let mut refusal = Refusal::Withdrawn;
+        let (mut refusal, mut turn) = (Refusal::Withdrawn, None);
         if let Ending::Said(Event::AwaitsTurn) = watched.ending {
             // No deadline counts the wait.
             match await_turn() {
-                Ok(true) => watched = watched.and(Watch::new(self, Stage::Run, limits).exchange(&Go)?),
-                Ok(false) => {}
+                Ok(taken) => turn = taken,
                 Err(error) => {
                     refusal = Refusal::Broken(format!("its GPU's lock file cannot be used: {error}"))
                 }
             }
+        }
+        if turn.is_some() {
+            watched = watched.and(Watch::new(self, Stage::Run, limits).exchange(&Go)?);
+        }
+        if let Ending::Said(Event::EndsTurn) = watched.ending {
+            turn = None;
+            watched = watched.and(Watch::new(self, Stage::Link, limits).exchange(&Go)?);
         }
         let answer = match watched.ending {
             Ending::Said(Event::AwaitsTurn) => Err(refusal),
@@ -65,6 +74,6 @@ impl Worker {
             Ending::Said(_) => Err(Refusal::Broken("its worker spoke out of turn".into())),
             Ending::Died(outcome) => Ok(Answer::new(outcome, "")),
         };
-        Ok(Done { answer, printed: watched.printed, spent: watched.spent })
+        Ok(Done { answer, printed: watched.printed, spent: watched.spent, turn })
     }
 }

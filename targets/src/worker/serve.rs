@@ -68,12 +68,13 @@ fn answer_requests(socket: &UnixStream) -> io::Result<()> {
     loop {
         let request: Request = inbox.receive(socket)?;
         let (device, job) = (request.device, request.into_job());
-        let mut needs_turn = job.in_turn;
+        let mut has_turn = false;
         let mut enter = |stage| {
             trap::cover_new_threads();
-            if stage == Stage::Run
-                && std::mem::take(&mut needs_turn)
-                && report(Event::AwaitsTurn).and_then(|()| inbox.receive::<Go>(socket)).is_err()
+            let wants_turn = job.in_turn && stage == Stage::Run;
+            let event = if wants_turn { Event::AwaitsTurn } else { Event::EndsTurn };
+            if std::mem::replace(&mut has_turn, wants_turn) != wants_turn
+                && report(event).and_then(|()| inbox.receive::<Go>(socket)).is_err()
             {
                 // The lab has gone, and nothing may run out of turn.
                 loop {

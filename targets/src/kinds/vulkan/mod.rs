@@ -172,7 +172,12 @@ impl Driver {
         let pipeline = Pipeline::new(&mut objects, job, interface, subgroups)?;
         if job.run {
             let ready = || enter(Stage::Run);
-            return Dispatch::of(job).submit(&mut objects, &pipeline, interface, ready).map(Outcome::Ran);
+            let results = Dispatch::of(job).submit(&mut objects, &pipeline, interface, ready)?;
+            if job.in_turn {
+                // Freeing the buffers takes longer than most kernels do, and needs no turn.
+                enter(Stage::Link);
+            }
+            return Ok(Outcome::Ran(results));
         }
         // lavapipe generates code at the first dispatch, even at one of no groups.
         if self.physical.is_cpu() && interface.bindings.iter().all(|binding| binding.kind.is_buffer()) {
