@@ -64,7 +64,7 @@ impl Operation {
         match SYNONYMS.iter().find(|(synonym, _)| *synonym == name) {
             Some((_, stem)) => stem,
             // The table of a `lop3` is an operand that is written into the instruction.
-            None if let Some((instruction, _)) = name.split_once(".0x") => instruction,
+            None if name.contains(".0x") => name.split(".0x").next().unwrap_or(name),
             None if self.scratch().is_some() && name.contains('.') => name.split('.').next().unwrap_or(name),
             None => suffixes.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name),
         }
