@@ -141,7 +141,8 @@ fn said(attempt: &Attempt) -> Option<Said> {
             place(cause, frames)
         }
         // One fault of Oclgrind's: it does not know the intrinsics that its own optimiser makes.
-        Outcome::Crashed { cause, .. } if let Some((words, _)) = cause.split_once(": llvm.") => {
+        Outcome::Crashed { cause, .. } if cause.contains(": llvm.") => {
+            let words = cause.split(": llvm.").next().unwrap_or(cause);
             let words = format!("{words}: llvm");
             Some(Said {
                 former_words: words.clone(),
